@@ -1,0 +1,125 @@
+use std::ops::Range;
+
+use crate::{BitColumn, Columns, Error, Var};
+
+/// Labelled examples, stored by column. A row may carry a count: count c means c copies of it.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Sample {
+    inputs: Columns,
+    labels: BitColumn,
+    counts: Option<Vec<u64>>,
+}
+
+impl Sample {
+    /// The most examples that row counts may add up to.
+    pub const TOTAL_LIMIT: u64 = i64::MAX as u64;
+
+    /// One example for each row.
+    ///
+    /// # Errors
+    /// If there is not one label for each row, or there are more than [`Var::LIMIT`] variables.
+    pub fn new(inputs: Columns, labels: BitColumn) -> Result<Self, Error> {
+        if inputs.vars() > Var::LIMIT {
+            return Err(Error::TooManyVars(inputs.vars()));
+        }
+        one_for_each_row("labels", labels.rows(), inputs.rows())?;
+        Ok(Self { inputs, labels, counts: None })
+    }
+
+    /// Gives each row a count. A row of count 0 is no example at all.
+    ///
+    /// # Errors
+    /// If there is not one count for each row, or they add up past [`Self::TOTAL_LIMIT`].
+    pub fn with_counts(self, counts: Vec<u64>) -> Result<Self, Error> {
+        one_for_each_row("counts", counts.len(), self.rows())?;
+        if counts.iter().map(|&count| u128::from(count)).sum::<u128>() > Self::TOTAL_LIMIT.into() {
+            return Err(Error::CountOverflow);
+        }
+        Ok(Self { counts: Some(counts), ..self })
+    }
+
+    /// The rows of `parts`, one part after another.
+    ///
+    /// # Errors
+    /// If the counts add up past [`Self::TOTAL_LIMIT`].
+    ///
+    /// # Panics
+    /// If a part does not have `vars` variables.
+    pub fn concat(vars: usize, parts: &[Self]) -> Result<Self, Error> {
+        let inputs = Columns::concat(vars, parts.iter().map(Self::inputs));
+        let mut labels = BitColumn::zeros(inputs.rows());
+        let mut start = 0;
+        for part in parts {
+            labels.paste(start, &part.labels);
+            start += part.rows();
+        }
+        let whole = Self::new(inputs, labels)?;
+        if parts.iter().all(|part| part.counts.is_none()) {
+            return Ok(whole);
+        }
+        let counts = parts.iter().flat_map(|part| (0..part.rows()).map(|row| part.count(row)));
+        whole.with_counts(counts.collect())
+    }
+
+    /// A copy of a range of rows.
+    ///
+    /// # Panics
+    /// If the range runs past the last row.
+    #[must_use]
+    pub fn slice(&self, rows: Range<usize>) -> Self {
+        let (inputs, labels) = (self.inputs.slice(rows.clone()), self.labels.slice(rows.clone()));
+        Self { inputs, labels, counts: self.counts.as_ref().map(|counts| counts[rows].to_vec()) }
+    }
+
+    /// The examples' variables.
+    pub fn inputs(&self) -> &Columns {
+        &self.inputs
+    }
+
+    /// The examples' labels.
+    pub fn labels(&self) -> &BitColumn {
+        &self.labels
+    }
+
+    /// The row counts, if there are any.
+    pub fn counts(&self) -> Option<&[u64]> {
+        self.counts.as_deref()
+    }
+
+    /// How many examples `row` stands for.
+    #[inline]
+    pub fn count(&self, row: usize) -> u64 {
+        self.counts.as_ref().map_or(1, |counts| counts[row])
+    }
+
+    /// The number of variables.
+    pub fn vars(&self) -> usize {
+        self.inputs.vars()
+    }
+
+    /// The number of rows, whatever their counts.
+    pub fn rows(&self) -> usize {
+        self.inputs.rows()
+    }
+
+    /// The number of examples: rows, each taken as often as its count says.
+    pub fn total(&self) -> u64 {
+        self.counts.as_ref().map_or(self.rows() as u64, |counts| counts.iter().sum())
+    }
+
+    /// The number of examples in the rows where `rows` is 1.
+    ///
+    /// # Panics
+    /// If `rows` is of another length than the sample.
+    pub fn total_in(&self, rows: &BitColumn) -> u64 {
+        assert_eq!(rows.rows(), self.rows(), "the column is not of this sample");
+        match &self.counts {
+            Some(counts) => rows.ones().map(|row| counts[row]).sum(),
+            None => rows.count_ones() as u64,
+        }
+    }
+}
+
+fn one_for_each_row(what: &'static str, found: usize, rows: usize) -> Result<(), Error> {
+    if found == rows { Ok(()) } else { Err(Error::LengthMismatch { what, found, rows }) }
+}
