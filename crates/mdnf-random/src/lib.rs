@@ -1,0 +1,26 @@
+//! Random monotone DNFs, and seeded examples of any monotone DNF.
+//!
+//! ```
+//! use mdnf_core::Oracle;
+//! use mdnf_random::{ExampleOracle, RandomDnf};
+//!
+//! let target = RandomDnf::new(64, 32)?.draw(7);
+//! assert_eq!(target.terms()[0].width(), 5);
+//!
+//! let sample = ExampleOracle::new(target.clone(), 7).draw(1000);
+//! assert_eq!(&target.evaluate_all(sample.inputs()), sample.labels());
+//! # Ok::<(), mdnf_random::Error>(())
+//! ```
+//!
+//! What a seed gives is part of the interface: it is the same on every machine and thread count.
+//! This crate knows nothing of files or learners.
+
+mod coin;
+mod error;
+mod model;
+mod oracle;
+mod stream;
+
+pub use error::Error;
+pub use model::RandomDnf;
+pub use oracle::ExampleOracle;
