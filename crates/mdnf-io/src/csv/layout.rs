@@ -1,0 +1,240 @@
+use std::collections::HashMap;
+use std::fmt;
+
+use itertools::Itertools;
+use mdnf_core::Var;
+
+use super::head::Head;
+use super::{CsvOptions, Target, Variables};
+use crate::error::excerpt;
+use crate::{Error, ErrorKind};
+
+/// What the columns of a table were taken to be.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Schema {
+    /// A distinct name for each variable: its header cell or, without one, `x1`, `x2` and so on.
+    /// Names hold no control characters.
+    pub names: Vec<String>,
+    /// The name of the target column (`y` without a header), if there is one.
+    pub target: Option<String>,
+    /// Whether the names come from the file.
+    pub has_header: bool,
+    /// What was left out without being asked.
+    pub notes: Vec<Note>,
+}
+
+/// A part of the file that the reader left out, and that the user may want to hear of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Note {
+    /// There was text above the table.
+    TitleSkipped {
+        /// The line that the table starts on.
+        table_line: u64,
+    },
+    /// The first column has no name, as when pandas or R saves row numbers.
+    IndexSkipped,
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TitleSkipped { table_line } => {
+                write!(f, "skipped the text above the table, which starts on line {table_line}")
+            }
+            Self::IndexSkipped => f.write_str("skipped the unnamed first column as row numbers"),
+        }
+    }
+}
+
+/// What a column is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Variable,
+    Target,
+    Count,
+    Ignored,
+}
+
+impl Role {
+    pub(super) fn is_bit(self) -> bool {
+        matches!(self, Self::Variable | Self::Target)
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Variable => "variable",
+            Self::Target => "target",
+            Self::Count => "count",
+            Self::Ignored => "ignored",
+        }
+    }
+}
+
+/// Where each cell of a row goes. A row's 0/1 cells are first packed in the file's order.
+pub(super) struct Layout {
+    pub(super) head: Head,
+    pub(super) roles: Vec<Role>,
+    /// The number of 0/1 cells in a row.
+    pub(super) bits: usize,
+    /// The packed position of each variable.
+    pub(super) variable_bits: Vec<Var>,
+    pub(super) target_bit: Option<Var>,
+    pub(super) has_counts: bool,
+}
+
+impl Layout {
+    pub(super) fn new(head: Head, options: &CsvOptions) -> Result<(Self, Schema), Error> {
+        let mut chooser = Chooser::new(&head);
+        let variables = chooser.choose(options).map_err(|kind| kind.at(head.top_line))?;
+        let schema = chooser.schema(&variables).map_err(|kind| kind.at(head.top_line))?;
+        let roles: Vec<_> = chooser.roles.iter().map(|r| r.unwrap_or(Role::Ignored)).collect();
+        let packed: Vec<_> = roles.iter().positions(|role| role.is_bit()).collect();
+        let bit_of = |column| Var::new(packed.partition_point(|&other| other < column));
+        let layout = Self {
+            bits: packed.len(),
+            variable_bits: variables.into_iter().map(bit_of).collect(),
+            target_bit: roles.iter().position(|&role| role == Role::Target).map(bit_of),
+            has_counts: options.count.is_some(),
+            head,
+            roles,
+        };
+        Ok((layout, schema))
+    }
+
+    #[inline]
+    pub(super) fn row_words(&self) -> usize {
+        self.bits.div_ceil(64)
+    }
+}
+
+impl Head {
+    /// The name of a column, for a message.
+    pub(super) fn name(&self, column: usize) -> Option<String> {
+        self.names.as_ref().map(|names| excerpt(&names[column]))
+    }
+}
+
+/// Hands out roles to columns.
+struct Chooser<'a> {
+    head: &'a Head,
+    columns_by_name: HashMap<&'a str, Vec<usize>>,
+    roles: Vec<Option<Role>>,
+    notes: Vec<Note>,
+}
+
+impl<'a> Chooser<'a> {
+    fn new(head: &'a Head) -> Self {
+        let names = head.names.iter().flatten().map(String::as_str);
+        let title = (head.titles > 0).then_some(Note::TitleSkipped { table_line: head.top_line });
+        Self {
+            head,
+            columns_by_name: names.zip(0..).into_group_map(),
+            roles: vec![None; head.columns],
+            notes: Vec::from_iter(title),
+        }
+    }
+
+    /// Gives out every role, and returns the column of each variable.
+    fn choose(&mut self, options: &CsvOptions) -> Result<Vec<usize>, ErrorKind> {
+        for wanted in &options.ignore {
+            self.assign(wanted, Role::Ignored)?;
+        }
+        if let Some(wanted) = &options.count {
+            self.assign(wanted, Role::Count)?;
+        }
+        if let Target::Column(wanted) = &options.target {
+            self.assign(wanted, Role::Target)?;
+        }
+        let first_name = self.head.names.as_ref().map(|names| names[0].as_str());
+        if matches!(first_name, Some("" | "Unnamed: 0")) && self.roles[0].is_none() {
+            self.roles[0] = Some(Role::Ignored);
+            self.notes.push(Note::IndexSkipped);
+        }
+        let (named, expected) = match &options.variables {
+            Variables::Named(names) if self.head.names.is_some() => {
+                (Some(names.iter().map(|name| self.assign_variable(name)).try_collect()?), None)
+            }
+            Variables::Named(names) => (None, Some(names.len())),
+            Variables::Positional(vars) => (None, Some(*vars)),
+            Variables::Rest => (None, None),
+        };
+        let mut free: Vec<_> = self.roles.iter().positions(Option::is_none).collect();
+        if options.target == Target::Last {
+            self.roles[free.pop().ok_or(ErrorKind::NoTarget)?] = Some(Role::Target);
+        } else if options.target == Target::None && expected == free.len().checked_sub(1) {
+            free.pop();
+        }
+        if let Some(expected) = expected.filter(|&expected| expected != free.len()) {
+            return Err(ErrorKind::VariableCount { found: free.len(), expected });
+        }
+        let variables = named.unwrap_or(free);
+        variables.iter().for_each(|&column| self.roles[column] = Some(Role::Variable));
+        Ok(variables)
+    }
+
+    fn assign(&mut self, wanted: &str, role: Role) -> Result<(), ErrorKind> {
+        let columns = self.head.columns;
+        let position = wanted.parse().ok().filter(|position| (1..=columns).contains(position));
+        let found = self.named(wanted.trim())?.or(position.map(|position| position - 1));
+        let column = found.ok_or_else(|| ErrorKind::NoSuchColumn {
+            role: role.name(),
+            wanted: excerpt(wanted),
+            names: self.head.names.clone().unwrap_or_default(),
+            columns,
+        })?;
+        self.claim(column, role)
+    }
+
+    fn assign_variable(&mut self, name: &str) -> Result<usize, ErrorKind> {
+        let column = self.named(name)?.ok_or_else(|| ErrorKind::MissingVariable(excerpt(name)))?;
+        self.claim(column, Role::Variable).map(|()| column)
+    }
+
+    fn claim(&mut self, column: usize, role: Role) -> Result<(), ErrorKind> {
+        match self.roles[column].replace(role) {
+            Some(first) if first != role => Err(ErrorKind::TwoRoles {
+                position: column + 1,
+                name: self.head.name(column),
+                first: first.name(),
+                second: role.name(),
+            }),
+            _ => Ok(()),
+        }
+    }
+
+    /// The column of this name. Where several have it, those with a role already do not count.
+    fn named(&self, name: &str) -> Result<Option<usize>, ErrorKind> {
+        let Some(columns) = self.columns_by_name.get(name) else { return Ok(None) };
+        let mut free = columns.iter().copied().filter(|&column| self.roles[column].is_none());
+        match (free.next(), free.next()) {
+            (Some(first), Some(second)) => Err(duplicate(name, first, second)),
+            (only, _) => Ok(only.or(Some(columns[0]))),
+        }
+    }
+
+    fn schema(&self, variables: &[usize]) -> Result<Schema, ErrorKind> {
+        let header = self.head.names.as_ref();
+        let name = |column: usize| header.map(|names| names[column].clone());
+        let mut names = Vec::with_capacity(variables.len());
+        for (&column, var) in variables.iter().zip(Var::all(variables.len())) {
+            names.push(name(column).unwrap_or_else(|| var.to_string()));
+        }
+        if let Some(blank) = names.iter().position(String::is_empty) {
+            return Err(ErrorKind::UnnamedColumn(variables[blank] + 1));
+        }
+        let mut seen = HashMap::with_capacity(names.len());
+        for (name, &column) in names.iter().zip(variables) {
+            if let Some(first) = seen.insert(name, column) {
+                return Err(duplicate(name, first, column));
+            }
+        }
+        let target = self.roles.iter().position(|&role| role == Some(Role::Target));
+        let target = target.map(|column| name(column).unwrap_or_else(|| "y".into()));
+        Ok(Schema { names, target, has_header: header.is_some(), notes: self.notes.clone() })
+    }
+}
+
+fn duplicate(name: &str, first: usize, second: usize) -> ErrorKind {
+    ErrorKind::DuplicateName { name: excerpt(name), first: first + 1, second: second + 1 }
+}

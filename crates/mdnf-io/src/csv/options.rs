@@ -1,0 +1,44 @@
+use mdnf_core::Backend;
+
+/// Which columns of a 0/1 table to read, and as what.
+///
+/// A column is chosen by its name or, if no column has that name, by its position from one.
+#[derive(Clone, Debug, Default)]
+pub struct CsvOptions {
+    /// The labels.
+    pub target: Target,
+    /// The column that says how many examples each row stands for.
+    pub count: Option<String>,
+    /// Columns to skip. They may hold anything.
+    pub ignore: Vec<String>,
+    /// The variables.
+    pub variables: Variables,
+    /// The instruction set to parse with.
+    pub backend: Backend,
+}
+
+/// Where the labels are.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Target {
+    /// In the last column that has no other use.
+    #[default]
+    Last,
+    /// In this column.
+    Column(String),
+    /// Nowhere: every label is read as 0.
+    None,
+}
+
+/// Which columns are the variables.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Variables {
+    /// All that have no other use, in the file's order.
+    #[default]
+    Rest,
+    /// As `Rest`, and there must be this many. With [`Target::None`], one more column may follow
+    /// them; it is taken for the labels, and skipped.
+    Positional(usize),
+    /// The columns of these names, in this order; others are skipped. A file with no header is
+    /// read as by `Positional`.
+    Named(Vec<String>),
+}

@@ -1,0 +1,164 @@
+use std::{fmt, io};
+
+use crate::{COLUMN_LIMIT, LINE_LIMIT};
+
+/// Why a file could not be read, and where. It displays as one line.
+#[derive(Debug)]
+pub struct Error {
+    line: Option<u64>,
+    kind: ErrorKind,
+}
+
+impl Error {
+    /// The line at fault, counted from one, unless the fault is the whole file's.
+    pub fn line(&self) -> Option<u64> {
+        self.line
+    }
+
+    /// The cause.
+    pub fn kind(&self) -> &ErrorKind {
+        &self.kind
+    }
+
+    /// The message as `file:line: cause`, or `file: cause`.
+    pub fn in_file(&self, file: impl fmt::Display) -> String {
+        match self.line {
+            Some(line) => format!("{file}:{line}: {}", self.kind),
+            None => format!("{file}: {}", self.kind),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(line) = self.line {
+            write!(f, "line {line}: ")?;
+        }
+        self.kind.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl<K: Into<ErrorKind>> From<K> for Error {
+    fn from(kind: K) -> Self {
+        Self { line: None, kind: kind.into() }
+    }
+}
+
+/// The cause of an [`Error`]. Long text from the file is cut short; positions count from one.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message says what its variant and fields mean")]
+pub enum ErrorKind {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error(transparent)]
+    Invalid(#[from] mdnf_core::Error),
+    #[error("the gzip data is cut off; copy or download the file again")]
+    CutOffGzip,
+    #[error("the gzip data is damaged ({0}); copy or download the file again")]
+    DamagedGzip(io::Error),
+    #[error("the file holds zero bytes, so it is not text; save it as UTF-8, plain or gzipped")]
+    NotText,
+    #[error("the file is empty")]
+    Empty,
+    #[error("the line is longer than the limit of {} MiB", LINE_LIMIT >> 20)]
+    LineTooLong,
+
+    #[error("a quote opens in this row and never closes")]
+    UnclosedQuote,
+    #[error("the row has more columns than the limit of {COLUMN_LIMIT}")]
+    TooManyColumns,
+    #[error("the file has a header but no rows")]
+    NoRows,
+    #[error("the row has {}, expected {expected} as on line {model_line}", counted(*found, "cell"))]
+    RaggedRow { found: usize, expected: usize, model_line: u64 },
+    #[error("{} {}, expected 0 or 1", column(*position, name), holds(found))]
+    NotABit { position: usize, name: Option<String>, found: String },
+    #[error("{} {}, expected a count in plain digits, such as 0 or 1250", column(*position, name), holds(found))]
+    BadCount { position: usize, name: Option<String>, found: String },
+    #[error("there is no {role} column {wanted:?}; {}", choices(names, *columns))]
+    NoSuchColumn { role: &'static str, wanted: String, names: Vec<String>, columns: usize },
+    #[error(
+        "columns {first} and {second} are both named {name:?}; rename one, or ignore it by position"
+    )]
+    DuplicateName { name: String, first: usize, second: usize },
+    #[error("{} cannot be both the {first} column and the {second} column", column(*position, name))]
+    TwoRoles { position: usize, name: Option<String>, first: &'static str, second: &'static str },
+    #[error("column {0} has no name; name it, or ignore it by position")]
+    UnnamedColumn(usize),
+    #[error("no column is left to be the target")]
+    NoTarget,
+    #[error("the formula uses a column {0:?}, which the file does not have")]
+    MissingVariable(String),
+    #[error("the formula has {}, but the file has {} for them", counted(*expected, "variable"), counted(*found, "column"))]
+    VariableCount { found: usize, expected: usize },
+
+    #[error("found {0:?}, expected the header \"p dnf VARIABLES TERMS\"")]
+    BadHeader(String),
+    #[error("the file has no header \"p dnf VARIABLES TERMS\"")]
+    NoHeader,
+    #[error("found {found:?}, expected a variable from 1 to {vars}, or 0 to end the term")]
+    BadLiteral { found: String, vars: usize },
+    #[error("found the negated variable -{0}, but only monotone formulas are supported")]
+    NegatedLiteral(usize),
+    #[error("found a weight line, but weighted formulas are not supported; remove the \"w\" lines")]
+    WeightLine,
+    #[error("the last term does not end in 0; the file may be cut off")]
+    UnendedTerm,
+    #[error("the header promises {}, but the file has {found}", counted(*expected, "term"))]
+    TermCount { found: usize, expected: usize },
+    #[error("the \"c column\" lines must give each of the {0} variables its own name, in order")]
+    BadNames(usize),
+}
+
+impl ErrorKind {
+    pub(crate) fn at(self, line: u64) -> Error {
+        Error { line: Some(line), kind: self }
+    }
+
+    /// Places a failure to get more text, when `line` is the next to be read.
+    pub(crate) fn before(self, line: u64) -> Error {
+        match self {
+            Self::LineTooLong | Self::UnclosedQuote => self.at(line),
+            // Text is read far ahead of parsing, so the line would mislead.
+            _ => self.into(),
+        }
+    }
+}
+
+/// The start of `text`, short enough for a message.
+pub(crate) fn excerpt(text: impl AsRef<[u8]>) -> String {
+    const SHOWN: usize = 60;
+    let text = text.as_ref();
+    let start = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
+    if text.len() > SHOWN { format!("{start}...") } else { start.into_owned() }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn column(position: usize, name: &Option<String>) -> String {
+    match name {
+        Some(name) => format!("column {position} ({name:?})"),
+        None => format!("column {position}"),
+    }
+}
+
+fn holds(found: &str) -> String {
+    if found.is_empty() { "is empty".into() } else { format!("holds {found:?}") }
+}
+
+fn choices(names: &[String], columns: usize) -> String {
+    let mut shown: Vec<_> = names.iter().map(|name| format!("{:?}", excerpt(name))).collect();
+    if shown.len() > 8 {
+        shown.splice(4..shown.len() - 3, ["...".into()]);
+    }
+    if shown.is_empty() {
+        format!("the file has no header, so give a position from 1 to {columns}")
+    } else {
+        format!("give a name ({}) or a position from 1 to {columns}", shown.join(", "))
+    }
+}

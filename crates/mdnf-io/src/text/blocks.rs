@@ -1,0 +1,95 @@
+use std::io::Read;
+
+use memchr::{memchr, memchr2, memrchr, memrchr2};
+
+use super::Records;
+use super::input::Input;
+use crate::{Error, ErrorKind};
+
+/// The most bytes in a line, or in a row whose quoted cells span lines.
+pub const LINE_LIMIT: usize = 64 << 20;
+
+/// Small enough to be parsed while it is still in the cache.
+const BLOCK_BYTES: usize = 1 << 19;
+
+/// Cuts text into blocks of whole lines or records, which can be parsed independently.
+pub(crate) struct Blocks<'a> {
+    input: Input<'a>,
+    unread: Vec<u8>,
+    started: bool,
+    ended: bool,
+    // If set, a line break inside a quoted cell does not end a block.
+    delimiter: Option<u8>,
+}
+
+impl<'a> Blocks<'a> {
+    pub(crate) fn new(source: impl Read + Send + 'a) -> Result<Self, Error> {
+        let input = Input::new(source)?;
+        Ok(Self { input, unread: Vec::new(), started: false, ended: false, delimiter: None })
+    }
+
+    /// Takes `text` back, to be read again, and from now on cuts only between records.
+    pub(crate) fn resume_as_records(&mut self, text: &[u8], delimiter: u8) {
+        self.unread = [text, &self.unread].concat();
+        self.delimiter = Some(delimiter);
+    }
+
+    /// Overwrites `block` with the next block, which ends in a line break. False at the end.
+    ///
+    /// An error is about the first line that no block has held; only the caller knows its number.
+    pub(crate) fn read(&mut self, block: &mut Vec<u8>) -> Result<bool, ErrorKind> {
+        let mut filled = self.unread.len();
+        block.resize(filled + BLOCK_BYTES, 0);
+        block[..filled].copy_from_slice(&self.unread);
+        self.unread.clear();
+        loop {
+            if !self.ended {
+                filled += self.input.fill(&mut block[filled..])?;
+                self.ended = filled < block.len();
+            }
+            block.truncate(filled);
+            if !std::mem::replace(&mut self.started, true) && memchr(0, block).is_some() {
+                return Err(ErrorKind::NotText);
+            }
+            if self.ended {
+                if block.last().is_some_and(|&last| last != b'\n') {
+                    block.push(b'\n');
+                }
+                return Ok(filled > 0);
+            }
+            match self.last_cut(block) {
+                0 if filled > LINE_LIMIT && memchr2(b'\n', b'\r', block).is_some() => {
+                    return Err(ErrorKind::UnclosedQuote);
+                }
+                0 if filled > LINE_LIMIT => return Err(ErrorKind::LineTooLong),
+                0 => block.resize((2 * filled).min(LINE_LIMIT + 2), 0),
+                cut => {
+                    self.unread.extend_from_slice(&block[cut..]);
+                    block.truncate(cut);
+                    return Ok(true);
+                }
+            }
+        }
+    }
+
+    fn last_cut(&self, text: &[u8]) -> usize {
+        // A final CR may be the first half of a CRLF.
+        let text = text.strip_suffix(b"\r").unwrap_or(text);
+        let lines = &text[..memrchr2(b'\n', b'\r', text).map_or(0, |end| end + 1)];
+        match self.delimiter {
+            Some(delimiter) if memrchr(b'"', lines).is_some() => {
+                Records::new(lines, delimiter, 1).whole_bytes()
+            }
+            _ => lines.len(),
+        }
+    }
+}
+
+/// The lines of a block, without their LF, CRLF or CR. Text after the last break is no line.
+pub(crate) fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let (line, rest) = text.split_at(memchr2(b'\n', b'\r', text)?);
+        text = rest.strip_prefix(b"\r\n").unwrap_or(&rest[1..]);
+        Some(line)
+    })
+}
