@@ -3,7 +3,7 @@ use std::ops::Range;
 use fearless_simd::{dispatch, prelude::*, u64x8};
 
 use crate::aligned::{AlignedWords, clear_from};
-use crate::{Backend, Columns, LINE_BITS, LINE_WORDS, Line, Var};
+use crate::{Backend, BitColumn, Columns, LINE_BITS, LINE_WORDS, Line, Var};
 
 /// A 0/1 matrix stored by row, each row packed into whole words.
 ///
@@ -31,7 +31,27 @@ impl Rows {
     pub fn from_columns(columns: &Columns, rows: Range<usize>, backend: Backend) -> Self {
         assert!(rows.end <= columns.rows(), "{rows:?} is not within {} rows", columns.rows());
         let mut result = Self::zeros(columns.vars(), rows.len());
-        dispatch!(backend.level(), simd => result.fill_from(simd, columns, rows));
+        let lines = (rows.start / LINE_BITS..rows.end.div_ceil(LINE_BITS)).map(|line| {
+            let below = |row: usize, word: usize| {
+                let bits = row.saturating_sub(line * LINE_BITS + word * 64);
+                !u64::MAX.unbounded_shl(bits.min(64) as u32)
+            };
+            (line, std::array::from_fn(|word| below(rows.end, word) & !below(rows.start, word)))
+        });
+        dispatch!(backend.level(), simd => result.fill_from(simd, columns, lines));
+        result
+    }
+
+    /// The rows of `columns` where `marked` is 1, in order.
+    ///
+    /// # Panics
+    /// If `marked` is of another length.
+    pub fn from_marked(columns: &Columns, marked: &BitColumn, backend: Backend) -> Self {
+        assert_eq!(marked.rows(), columns.rows(), "the marks are not of these columns");
+        let mut result = Self::zeros(columns.vars(), marked.count_ones());
+        let lines = marked.words().as_chunks().0.iter().copied().enumerate();
+        let lines = lines.filter(|(_, marks)| *marks != Line::default());
+        dispatch!(backend.level(), simd => result.fill_from(simd, columns, lines));
         result
     }
 
@@ -113,20 +133,31 @@ impl Rows {
     }
 
     #[inline(always)]
-    fn fill_from<S: Simd>(&mut self, simd: S, columns: &Columns, rows: Range<usize>) {
+    fn fill_from<S: Simd>(
+        &mut self,
+        simd: S,
+        columns: &Columns,
+        marked_lines: impl Iterator<Item = (usize, Line)>,
+    ) {
         let width = self.row_words();
         let words = &mut *self.words;
-        for line in rows.start / LINE_BITS..rows.end.div_ceil(LINE_BITS) {
-            let wanted = rows.start.max(line * LINE_BITS)..rows.end.min((line + 1) * LINE_BITS);
+        let mut filled = 0;
+        for (line, marks) in marked_lines {
+            let first = filled;
             for word in 0..width {
                 let mut block = [[0; LINE_WORDS]; 64];
                 for (slot, var) in block.iter_mut().zip(word * 64..columns.vars()) {
                     *slot = columns.column_lines(Var::new(var))[line];
                 }
                 transpose(simd, &mut block);
-                for row in wanted.clone() {
-                    words[(row - rows.start) * width + word] =
-                        block[row % 64][row / 64 % LINE_WORDS];
+                filled = first;
+                for (lane, mut rest) in marks.into_iter().enumerate() {
+                    for _ in 0..rest.count_ones() {
+                        words[filled * width + word] =
+                            block[rest.trailing_zeros() as usize % 64][lane];
+                        rest &= rest - 1;
+                        filled += 1;
+                    }
                 }
             }
         }

@@ -22,6 +22,9 @@ fn transposing_keeps_every_cell_on_every_backend() {
                 assert!(found.eq(columns.point(row).ones()), "{backend:?}, {vars} × {rows}");
             }
             assert_eq!(by_row.to_columns(backend), columns.slice(start..rows));
+            let marked = Vec::from_iter(sample.labels().ones().map(|row| row as u32));
+            let selected = Rows::from_columns(columns, 0..rows, backend).select(&marked);
+            assert_eq!(Rows::from_marked(columns, sample.labels(), backend), selected);
         }
     }
 }

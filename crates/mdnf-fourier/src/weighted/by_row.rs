@@ -1,0 +1,204 @@
+//! Counts by listing the rows that a set covers and adding them up with carry-save adders.
+
+use fearless_simd::{mask16x32, prelude::*, u16x32};
+use mdnf_core::{LINE_BITS, LINE_WORDS, Line, Term, cover_lines};
+
+use super::WeightedRows;
+use super::by_column::load_bits;
+
+/// Bytes of rows in a block, which every set visits while it is in the second cache.
+const BLOCK_BYTES: usize = 1 << 19;
+/// Limits on a block's rows: enough to pay for emptying the counters, and numbered in 16 bits.
+const BLOCK_ROWS: std::ops::RangeInclusive<usize> = 2048..=1 << 15;
+/// Rows whose weights can be summed in 32 bits.
+const SEGMENT_ROWS: usize = 1 << 17;
+/// Rows whose sum fits four bits.
+const GROUP: usize = 15;
+/// Rows whose sum fits a byte.
+const BATCH: usize = 17 * GROUP;
+
+pub(super) fn cost(weighted: &WeightedRows, set: &Term) -> u64 {
+    let (columns, rows) = (&weighted.columns, &weighted.rows);
+    let density: f32 = set.vars().iter().map(|var| weighted.densities[var.index()]).product();
+    let covered = (density * rows.rows() as f32) as usize;
+    let lines_in_row = rows.row_words().div_ceil(LINE_WORDS);
+    let visits = weighted.runs.len() + rows.rows() / block_rows(weighted);
+    let listing = columns.lines() * (set.width() + 24);
+    (listing + (2 * covered + 100 * visits) * lines_in_row + covered + 2 * columns.vars()) as u64
+}
+
+fn block_rows(weighted: &WeightedRows) -> usize {
+    let fitting = BLOCK_BYTES / (8 * weighted.rows.row_words());
+    fitting.clamp(*BLOCK_ROWS.start(), *BLOCK_ROWS.end()) / LINE_BITS * LINE_BITS
+}
+
+#[inline(always)]
+pub(super) fn count<S: Simd>(simd: S, weighted: &WeightedRows, jobs: &mut [(&Term, &mut [u64])]) {
+    if jobs.is_empty() {
+        return;
+    }
+    let (rows, lanes) = (&weighted.rows, S::u64s::LEN);
+    let (row_words, block_words) = (rows.row_words(), block_rows(weighted) / 64);
+    let vectors = row_words.div_ceil(lanes);
+    let mut sums = vec![[S::i32s::splat(simd, 0); 32]; jobs.len() * vectors];
+    let mut mask = vec![Line::default(); block_words / LINE_WORDS + 1];
+    let mut listed = vec![0; block_words.min(rows.rows().div_ceil(64)) * 64 + 32];
+    let mut summed_rows = 0;
+    for run in &weighted.runs {
+        let even_words = run.words.len().div_ceil(run.words.len().div_ceil(block_words));
+        for first in run.words.clone().step_by(even_words) {
+            let words = even_words.min(run.words.end - first);
+            if summed_rows + words * 64 > SEGMENT_ROWS {
+                drain(simd, &mut sums, jobs);
+                summed_rows = 0;
+            }
+            summed_rows += words * 64;
+            let skipped = first % LINE_WORDS;
+            let mask = &mut mask[..(skipped + words).div_ceil(LINE_WORDS)];
+            let block = &rows.words()[first * 64 * row_words..];
+            for ((set, _), sums) in jobs.iter().zip(sums.chunks_exact_mut(vectors)) {
+                cover_lines(simd, &weighted.columns, set.vars(), first / LINE_WORDS, mask);
+                let mask = &mut mask.as_flattened_mut()[skipped..][..words];
+                mask[words - 1] &= weighted.present.words()[first + words - 1];
+                let covered = list_ones(simd, mask, &mut listed);
+                for batch in listed[..covered].chunks(BATCH) {
+                    for (vector, sums) in sums.iter_mut().enumerate() {
+                        let bytes = add_rows(simd, &block[vector * lanes..], row_words, batch);
+                        add_weighted(simd, bytes, run.weight, sums);
+                    }
+                }
+            }
+        }
+    }
+    drain(simd, &mut sums, jobs);
+}
+
+/// Writes the positions of the set bits to `listed`, which has 32 spare places, and counts them.
+#[inline(always)]
+fn list_ones<S: Simd>(simd: S, mask: &[u64], listed: &mut [u16]) -> usize {
+    let mut len = 0;
+    if S::u64s::LEN == LINE_WORDS {
+        // Only AVX-512 compresses in one instruction; emulating it is slower than the loop below.
+        let mut positions = u16x32::from_fn(simd, |lane| lane as u16);
+        for &word in mask {
+            for half in [word as u32, (word >> 32) as u32] {
+                let kept = positions.compress(mask16x32::from_bitmask(simd, half.into()));
+                kept.store_slice(&mut listed[len..len + 32]);
+                len += half.count_ones() as usize;
+                positions += 32;
+            }
+        }
+        return len;
+    }
+    for (index, &word) in mask.iter().enumerate() {
+        let (mut rest, end) = (word, len + word.count_ones() as usize);
+        // Four at a time, needed or not, so that the branch is predictable.
+        loop {
+            for slot in &mut listed[len..len + 4] {
+                *slot = (index * 64) as u16 + rest.trailing_zeros() as u16;
+                rest &= rest.wrapping_sub(1);
+            }
+            len += 4;
+            if len >= end {
+                break;
+            }
+        }
+        len = end;
+    }
+    len
+}
+
+/// Sums one vector of each listed row. Byte b of result i counts bit i of the rows' byte b.
+#[inline(always)]
+fn add_rows<S: Simd>(simd: S, block: &[u64], row_words: usize, batch: &[u16]) -> [S::u64s; 8] {
+    let zero = S::u64s::splat(simd, 0);
+    let mut bytes = [zero; 8];
+    let (groups, rest) = batch.as_chunks::<GROUP>();
+    for group in groups {
+        let mut rows = [zero; GROUP];
+        for place in 0..GROUP {
+            rows[place] = load_bits(simd, &block[usize::from(group[place]) * row_words..], 0);
+        }
+        add_group::<S>(rows, &mut bytes);
+    }
+    if let Some(&last) = rest.last() {
+        // Masking spare loads is cheaper than branching on a length that no predictor can guess.
+        let mut rows = [zero; GROUP];
+        for (place, row) in rows.iter_mut().enumerate() {
+            let index = rest.get(place).copied().unwrap_or(last);
+            let keep = u64::from(place < rest.len()).wrapping_neg();
+            *row = load_bits(simd, &block[usize::from(index) * row_words..], 0) & keep;
+        }
+        add_group::<S>(rows, &mut bytes);
+    }
+    bytes
+}
+
+#[inline(always)]
+fn add_group<S: Simd>(rows: [S::u64s; GROUP], bytes: &mut [S::u64s; 8]) {
+    let mut ones = rows[0];
+    let mut carries = [ones; 7];
+    for pair in 0..7 {
+        (ones, carries[pair]) = full_add::<S>(ones, rows[2 * pair + 1], rows[2 * pair + 2]);
+    }
+    let mut twos = carries[0];
+    for pair in 0..3 {
+        (twos, carries[pair]) = full_add::<S>(twos, carries[2 * pair + 1], carries[2 * pair + 2]);
+    }
+    let (fours, eights) = full_add::<S>(carries[0], carries[1], carries[2]);
+    // Interleave the four digits of each position into a nibble.
+    let low = interleave::<S>(ones, twos, 1, 0x5555_5555_5555_5555);
+    let high = interleave::<S>(fours, eights, 1, 0x5555_5555_5555_5555);
+    for odd in 0..2 {
+        let nibbles = interleave::<S>(low[odd], high[odd], 2, 0x3333_3333_3333_3333);
+        for upper in 0..2 {
+            bytes[odd + 2 * upper] += nibbles[upper] & 0x0f0f_0f0f_0f0f_0f0f;
+            bytes[odd + 2 * upper + 4] += (nibbles[upper] >> 4) & 0x0f0f_0f0f_0f0f_0f0f;
+        }
+    }
+}
+
+/// The sum and the carry of three bits, at every position.
+#[inline(always)]
+fn full_add<S: Simd>(a: S::u64s, b: S::u64s, c: S::u64s) -> (S::u64s, S::u64s) {
+    let sum = a ^ b ^ c;
+    (sum, (a & b) | ((a | b) & !sum))
+}
+
+/// Puts each field of `high` above the same field of `low`: the even fields, then the odd ones.
+#[inline(always)]
+fn interleave<S: Simd>(low: S::u64s, high: S::u64s, width: u32, even: u64) -> [S::u64s; 2] {
+    [(low & even) | ((high << width) & !even), ((low >> width) & even) | (high & !even)]
+}
+
+/// Afterwards lane l of `sums[i]` is for the variable at bit 32 l + i of the vector.
+#[inline(always)]
+fn add_weighted<S: Simd>(simd: S, bytes: [S::u64s; 8], weight: u16, sums: &mut [S::i32s; 32]) {
+    let on_low_half = S::u32s::splat(simd, weight.into());
+    let weights = [on_low_half.bitcast::<S::i16s>(), (on_low_half << 16).bitcast::<S::i16s>()];
+    for bit in 0..8 {
+        let pairs = bytes[bit].bitcast::<S::u16s>();
+        for (odd, counts) in [pairs & 0xff, pairs >> 8].into_iter().enumerate() {
+            for half in 0..2 {
+                let product = counts.bitcast::<S::i16s>().pairwise_dot_product(weights[half]);
+                sums[16 * half + 8 * odd + bit] += product;
+            }
+        }
+    }
+}
+
+/// Moves the 32-bit sums into the counts.
+#[inline(always)]
+fn drain<S: Simd>(simd: S, sums: &mut [[S::i32s; 32]], jobs: &mut [(&Term, &mut [u64])]) {
+    let vectors = sums.len() / jobs.len();
+    for ((_, counts), sums) in jobs.iter_mut().zip(sums.chunks_exact_mut(vectors)) {
+        for (counts, sums) in counts.chunks_mut(32 * S::i32s::LEN).zip(sums) {
+            for (lane, counts) in counts.chunks_mut(32).enumerate() {
+                for (count, sum) in counts.iter_mut().zip(&*sums) {
+                    *count += u64::from(sum[lane] as u32);
+                }
+            }
+            *sums = [S::i32s::splat(simd, 0); 32];
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Weighs every way of dropping one variable from a set, in one pass over its columns.
+
+use fearless_simd::prelude::*;
+use mdnf_core::{LINE_WORDS, Var};
+
+use super::by_column::{BLOCK_LINES, load_bits, load_weights, weigh};
+use super::{LANE_ROWS, WeightedRows};
+
+/// Words in a block: short, so that the second look at each column finds it in the first cache.
+const BLOCK_WORDS: usize = BLOCK_LINES / 2 * LINE_WORDS;
+/// Vectors whose masks are built in registers together.
+const STRIP: usize = 8;
+
+#[repr(align(64))]
+struct Mask([u64; BLOCK_WORDS]);
+
+#[inline(always)]
+pub(super) fn count<S: Simd>(
+    simd: S,
+    weighted: &WeightedRows,
+    vars: &[Var],
+    lacking: &mut [u64],
+) -> u64 {
+    let lanes = S::u64s::LEN;
+    let mut near = Mask([0; BLOCK_WORDS]);
+    let mut near_weight = 0;
+    for (block, present) in weighted.present.words().chunks(BLOCK_WORDS).enumerate() {
+        let (first, words) = (block * BLOCK_WORDS, present.len());
+        let near = &mut near.0[..words];
+        let whole = words - words % (STRIP * lanes);
+        for start in (0..whole).step_by(STRIP * lanes) {
+            mark_near::<S, STRIP>(simd, weighted, vars, first + start, &mut near[start..]);
+        }
+        for start in (whole..words).step_by(lanes) {
+            mark_near::<S, 1>(simd, weighted, vars, first + start, &mut near[start..]);
+        }
+        let weights = &weighted.lane_weights[first * 64 / LANE_ROWS..][..words * 64 / LANE_ROWS];
+        let mut sum = S::i32s::splat(simd, 0);
+        for step in 0..words / lanes {
+            sum += weigh::<S>(load_bits(simd, near, step), load_weights(simd, weights, step));
+        }
+        near_weight += sum.reduce_sum() as u64;
+        for (&var, lacking) in vars.iter().zip(&mut *lacking) {
+            let column = &weighted.columns.column(var)[first..][..words];
+            let mut sum = S::i32s::splat(simd, 0);
+            for step in 0..words / lanes {
+                let bits = load_bits(simd, near, step) & !load_bits(simd, column, step);
+                sum += weigh::<S>(bits, load_weights(simd, weights, step));
+            }
+            *lacking += sum.reduce_sum() as u64;
+        }
+    }
+    near_weight - lacking.iter().sum::<u64>()
+}
+
+/// Marks the rows that lack at most one of `vars`.
+#[inline(always)]
+fn mark_near<S: Simd, const VECTORS: usize>(
+    simd: S,
+    weighted: &WeightedRows,
+    vars: &[Var],
+    first: usize,
+    marks: &mut [u64],
+) {
+    let lanes = S::u64s::LEN;
+    let span = first..first + VECTORS * lanes;
+    let mut all = [S::u64s::splat(simd, 0); VECTORS];
+    for (step, all) in all.iter_mut().enumerate() {
+        *all = load_bits(simd, &weighted.present.words()[span.clone()], step);
+    }
+    let mut near = all;
+    for &var in vars {
+        let column = &weighted.columns.column(var)[span.clone()];
+        for step in 0..VECTORS {
+            let bits = load_bits(simd, column, step);
+            near[step] = all[step] | near[step] & bits;
+            all[step] &= bits;
+        }
+    }
+    for (near, marks) in near.iter().zip(marks.chunks_exact_mut(lanes)) {
+        near.store_slice(marks);
+    }
+}

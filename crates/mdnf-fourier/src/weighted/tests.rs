@@ -1,0 +1,82 @@
+use mdnf_core::Point;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::*;
+
+/// The same weighted rows twice: packed, and as a plain list.
+fn twins(vars: usize, sizes: &[usize], backend: Backend) -> (WeightedRows, Vec<(Point, u64)>) {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(vars as u64);
+    let total = sizes.iter().sum();
+    let columns = Columns::from_fn(vars, total, |_, _| rng.random_bool(0.8));
+    let mut order = (0..total as u32).rev();
+    let groups: Vec<(Vec<u32>, u16)> = (sizes.iter().zip([WeightedRows::MAX_WEIGHT, 1, 0, 77]))
+        .map(|(&size, weight)| (order.by_ref().take(size).collect(), weight))
+        .collect();
+    let plain = (groups.iter())
+        .flat_map(|(rows, weight)| {
+            rows.iter().map(|&row| (columns.point(row as usize), u64::from(*weight)))
+        })
+        .collect();
+    let source = Rows::from_columns(&columns, 0..total, backend);
+    let groups = groups.iter().map(|(rows, weight)| (&rows[..], *weight));
+    (WeightedRows::gather(&source, groups, backend), plain)
+}
+
+fn weight_of(plain: &[(Point, u64)], set: &Term) -> u64 {
+    plain.iter().filter(|(point, _)| set.evaluate(point)).map(|(_, weight)| weight).sum()
+}
+
+fn cases() -> impl Iterator<Item = (WeightedRows, Vec<(Point, u64)>, Vec<Term>)> {
+    let shapes: [(usize, &[usize]); 7] = [
+        (1, &[]),
+        (1, &[1]),
+        (3, &[63, 64, 0, 65]),
+        (65, &[511, 513, 5, 512]),
+        (130, &[700, 14, 15, 16]),
+        (600, &[300, 41]),
+        // Past every block size, and past what 32 bits hold.
+        (5, &[200_000, 3]),
+    ];
+    shapes.into_iter().flat_map(|(vars, sizes)| {
+        Backend::available().into_iter().map(move |backend| {
+            let (packed, plain) = twins(vars, sizes, backend);
+            let sets =
+                (0..7).map(|width| Term::of((0..width).map(|place| (place * 37 + width) % vars)));
+            (packed, plain, sets.collect())
+        })
+    })
+}
+
+#[test]
+fn both_kernels_and_their_mix_match_the_plain_count() {
+    for (packed, plain, sets) in cases() {
+        let (vars, level) = (packed.columns.vars(), packed.backend.level());
+        let expected: Vec<u64> = (sets.iter())
+            .flat_map(|set| Var::all(vars).map(|var| weight_of(&plain, &set.with(var))))
+            .collect();
+        let mut found = [(); 3].map(|()| vec![0; expected.len()]);
+        let mut jobs = Vec::from_iter(zip(&sets, found[0].chunks_mut(vars)));
+        dispatch!(level, simd => by_column::count(simd, &packed, &mut jobs));
+        let mut jobs = Vec::from_iter(zip(&sets, found[1].chunks_mut(vars)));
+        dispatch!(level, simd => by_row::count(simd, &packed, &mut jobs));
+        packed.count_extensions(&sets, &mut found[2]);
+        for (kernel, found) in zip(["by column", "by row", "mixed"], found) {
+            assert_eq!(found, expected, "{kernel}, {:?}, {vars} variables", packed.backend);
+        }
+    }
+}
+
+#[test]
+fn near_misses_match_the_plain_count() {
+    for (packed, plain, sets) in cases() {
+        for set in sets {
+            let mut lacking = Vec::new();
+            let covered = packed.count_near_misses(&set, &mut lacking);
+            assert_eq!(covered, weight_of(&plain, &set), "{:?}", packed.backend);
+            let expected =
+                set.vars().iter().map(|&var| weight_of(&plain, &set.without(var)) - covered);
+            assert_eq!(lacking, Vec::from_iter(expected), "{:?}", packed.backend);
+        }
+    }
+}
