@@ -1,0 +1,64 @@
+use mdnf_core::{Backend, Dnf, Sample};
+use mdnf_fourier::Coverage;
+
+/// How a formula fits a sample. Every number counts examples, so it honours row counts.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Fit {
+    /// All examples.
+    pub examples: u64,
+    /// Examples labelled 1.
+    pub positives: u64,
+    /// Positive examples that no term covers.
+    pub missed: u64,
+    /// Negative examples that some term covers.
+    pub false_alarms: u64,
+    /// One entry for each term of the formula, in its order.
+    pub terms: Vec<TermFit>,
+}
+
+/// The evidence for one term.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TermFit {
+    /// Positive examples that the term covers.
+    pub support: u64,
+    /// Those of them that no other term covers.
+    pub unique: u64,
+}
+
+impl Fit {
+    /// Measures `formula` on `sample`.
+    ///
+    /// # Panics
+    /// If the sample lacks a variable that a term uses.
+    pub fn measure(formula: &Dnf, sample: &Sample) -> Self {
+        let coverage = Coverage::new(
+            formula.terms(),
+            sample.inputs(),
+            sample.labels(),
+            sample.counts(),
+            Backend::best(),
+        );
+        Self::from_coverage(&coverage, sample)
+    }
+
+    pub(crate) fn from_coverage(coverage: &Coverage, sample: &Sample) -> Self {
+        let labels = sample.labels();
+        Self {
+            examples: sample.total(),
+            positives: sample.total_in(labels),
+            missed: sample.total_in(&(labels & &!&coverage.once)),
+            false_alarms: sample.total_in(&(&!labels & &coverage.once)),
+            terms: coverage
+                .terms
+                .iter()
+                .map(|&[support, unique]| TermFit { support, unique })
+                .collect(),
+        }
+    }
+
+    /// The share of the examples that the formula gets wrong; 0 if there are none.
+    pub fn error(&self) -> f64 {
+        (self.missed + self.false_alarms) as f64 / self.examples.max(1) as f64
+    }
+}

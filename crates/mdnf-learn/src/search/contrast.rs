@@ -1,0 +1,51 @@
+//! Scores how far the rows under a set lean to the positive side.
+
+/// A likelihood-ratio test on weighted counts. Under the baseline the two weights are equal.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Contrast {
+    /// Effective rows for each unit of positive weight: Σw / Σw².
+    positive_scale: f32,
+    negative_scale: f32,
+    /// Minus the logarithm of each label's expected share of the effective rows.
+    positive_cost: f32,
+    negative_cost: f32,
+    positive_share: f32,
+}
+
+impl Contrast {
+    /// Takes each label's total weight and total squared weight.
+    pub(super) fn new(positive: [f64; 2], negative: [f64; 2]) -> Self {
+        let rows = |[sum, squares]: [f64; 2]| (sum * sum / squares.max(1.0)).max(1.0);
+        let (positives, negatives) = (rows(positive), rows(negative));
+        Self {
+            positive_scale: (positives / positive[0].max(1.0)) as f32,
+            negative_scale: (negatives / negative[0].max(1.0)) as f32,
+            positive_share: (positives / (positives + negatives)) as f32,
+            positive_cost: -(positives / (positives + negatives)).ln() as f32,
+            negative_cost: -(negatives / (positives + negatives)).ln() as f32,
+        }
+    }
+
+    /// The log likelihood ratio in nats, negated if the rows lean to the negative side.
+    #[inline]
+    pub(super) fn score(&self, positive: f32, negative: f32) -> f32 {
+        let (hits, misses) = (positive * self.positive_scale, negative * self.negative_scale);
+        let rows = (hits + misses).max(f32::MIN_POSITIVE);
+        let ratio = hits * (ln(hits / rows) + self.positive_cost)
+            + misses * (ln(misses / rows) + self.negative_cost);
+        let lean = hits / rows - self.positive_share;
+        ratio.abs().copysign(lean)
+    }
+}
+
+/// The natural logarithm to about seven digits; finite at 0. It vectorises, and it rounds alike on
+/// every machine, which the system's logarithm does not promise.
+#[inline]
+fn ln(x: f32) -> f32 {
+    let exponent = (x.to_bits() as i32 - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+    let mantissa = f32::from_bits((x.to_bits() as i32 - (exponent << 23)) as u32);
+    let odd = (mantissa - 1.0) / (mantissa + 1.0);
+    let even = odd * odd;
+    exponent as f32 * std::f32::consts::LN_2
+        + odd * (2.0 + even * (2.0 / 3.0 + even * (2.0 / 5.0 + even * (2.0 / 7.0))))
+}

@@ -1,0 +1,104 @@
+//! The terms found so far, and the positive rows that they leave open.
+
+use mdnf_core::{BitColumn, Term};
+use mdnf_fourier::Coverage;
+use rayon::prelude::*;
+
+use super::pool::Pool;
+use super::price::Prices;
+use crate::Progress;
+
+/// No term covers a negative row of the pool.
+#[derive(Clone)]
+pub(super) struct Cover<'a> {
+    pub(super) pool: &'a Pool,
+    terms: Vec<Term>,
+    open: BitColumn,
+}
+
+impl<'a> Cover<'a> {
+    /// Starts from those of `terms` that the pool admits.
+    pub(super) fn new(pool: &'a Pool, terms: Vec<Term>) -> Self {
+        let terms = terms.into_par_iter().filter(|term| pool.admits(term)).collect();
+        let mut cover = Self { pool, terms, open: BitColumn::default() };
+        cover.open = !&cover.coverage().once;
+        cover
+    }
+
+    pub(super) fn terms(&self) -> &[Term] {
+        &self.terms
+    }
+
+    pub(super) fn into_terms(self) -> Vec<Term> {
+        self.terms
+    }
+
+    /// The positive rows that no term covers.
+    pub(super) fn open(&self) -> &BitColumn {
+        &self.open
+    }
+
+    pub(super) fn prices(&self) -> Prices {
+        Prices::new(self.pool.vars(), &self.terms)
+    }
+
+    pub(super) fn progress(&self) -> Progress {
+        let positives = self.open.rows();
+        Progress {
+            terms: self.terms.len(),
+            explained: positives - self.open.count_ones(),
+            positives,
+        }
+    }
+
+    /// The open rows that `term` covers.
+    pub(super) fn newly_covered(&self, term: &Term) -> Vec<u32> {
+        let mut rows = self.pool.positives.cover(term);
+        rows &= &self.open;
+        rows.ones().map(|row| row as u32).collect()
+    }
+
+    /// Adds a term that the pool admits. `rows` holds at least the open rows that it covers.
+    pub(super) fn add(&mut self, term: Term, rows: &[u32]) {
+        rows.iter().for_each(|&row| self.open.set(row as usize, false));
+        self.terms.push(term);
+    }
+
+    pub(super) fn coverage(&self) -> Coverage {
+        let columns = self.pool.positives.unit.columns();
+        Coverage::new(
+            &self.terms,
+            columns,
+            &!&BitColumn::zeros(columns.rows()),
+            None,
+            self.pool.backend,
+        )
+    }
+
+    /// Drops, least support first, each term whose rows other terms cover too.
+    pub(super) fn drop_redundant(&mut self) {
+        let totals = self.coverage().terms;
+        let (mut spare, mut needed) = (Vec::new(), Vec::new());
+        for (term, [support, unique]) in self.terms.drain(..).zip(totals) {
+            if unique == 0 { spare.push((support, term)) } else { needed.push(term) }
+        }
+        self.terms = needed;
+        if spare.is_empty() {
+            return;
+        }
+        spare.sort_unstable();
+        let open = std::mem::take(&mut self.open);
+        self.open = !&self.coverage().once;
+        let rows: Vec<_> = spare.par_iter().map(|(_, term)| self.newly_covered(term)).collect();
+        let mut depth = vec![0u32; open.rows()];
+        rows.iter().flatten().for_each(|&row| depth[row as usize] += 1);
+        for ((_, term), rows) in spare.into_iter().zip(rows) {
+            if rows.iter().all(|&row| depth[row as usize] > 1) {
+                rows.iter().for_each(|&row| depth[row as usize] -= 1);
+            } else {
+                self.terms.push(term);
+            }
+        }
+        self.open = open;
+    }
+}

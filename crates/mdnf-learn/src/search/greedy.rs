@@ -1,0 +1,121 @@
+//! Plain greedy covering, for the rows and sets that the beam leaves unfinished.
+
+use std::iter::zip;
+
+use mdnf_core::{BitColumn, Term, Var, ones};
+use mdnf_fourier::WeightedRows;
+use rayon::prelude::*;
+
+use super::Context;
+use super::cover::Cover;
+use super::pool::Pool;
+use crate::Ending;
+
+/// Grows each set, by variables that `allowed` lets it take, until the pool admits it or no
+/// variable helps. Each step takes the variable of greatest information gain on `positives`.
+pub(super) fn complete(
+    pool: &Pool,
+    positives: &WeightedRows,
+    sets: &mut [Term],
+    allowed: impl Fn(usize, Var) -> bool + Sync,
+    context: &mut Context,
+) {
+    let (vars, negatives) = (pool.vars(), &pool.negatives.unit);
+    let (mut hits, mut misses) = (Vec::new(), Vec::new());
+    let mut growing = Vec::from_iter(0..sets.len());
+    while !growing.is_empty() && vars > 0 {
+        let frontier: Vec<Term> = growing.iter().map(|&index| sets[index].clone()).collect();
+        context.work +=
+            frontier.iter().map(|set| positives.cost(set) + negatives.cost(set)).sum::<u64>();
+        positives.count_extensions(&frontier, &mut hits);
+        negatives.count_extensions(&frontier, &mut misses);
+        let mut counts = zip(hits.chunks(vars), misses.chunks(vars));
+        growing.retain(|&index| {
+            let (hits, misses) = counts.next().expect("each set was counted");
+            let set = &mut sets[index];
+            let (hit, miss) = match set.vars().first() {
+                Some(var) => (hits[var.index()], misses[var.index()]),
+                None => {
+                    (positives.count_near_misses(set, &mut Vec::new()), pool.negatives.len() as u64)
+                }
+            };
+            let purity = |hit: u64, miss: u64| (hit as f64 / (hit + miss) as f64).ln();
+            let before = purity(hit, miss);
+            let gains = (Var::all(vars).zip(zip(hits, misses)))
+                .filter(|&(var, (&hits, &misses))| hits > 0 && misses < miss && allowed(index, var))
+                .map(|(var, (&hits, &misses))| {
+                    ((hits as f64).sqrt() * (purity(hits, misses) - before), var)
+                });
+            let Some((_, var)) = gains.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))
+            else {
+                return false;
+            };
+            *set = set.with(var);
+            misses[var.index()] > 0
+        });
+    }
+}
+
+/// Covers every open row that a term can cover. If some cannot be, names one and the reason.
+pub(super) fn cover_rest(cover: &mut Cover, context: &mut Context) -> Option<Ending> {
+    let pool = cover.pool;
+    let mut contradiction = None;
+    let mut hopeful = !&BitColumn::zeros(pool.positives.len());
+    let mut batch = 4;
+    while !context.should_stop(cover) {
+        let open = Vec::from_iter((cover.open() & &hopeful).ones().map(|row| row as u32));
+        if open.is_empty() {
+            break;
+        }
+        let positives = WeightedRows::gather(pool.positives.rows(), [(&open[..], 1)], pool.backend);
+        // A row with few ones leaves the fewest wrong turns.
+        let mut anchors = open;
+        anchors.sort_by_key(|&row| pool.positives.ones[row as usize]);
+        anchors.truncate(batch);
+        let anchor_row = |index: usize| pool.positives.rows().row(anchors[index] as usize);
+        let mut sets = vec![Term::default(); anchors.len()];
+        let in_anchor =
+            |index, var: Var| anchor_row(index)[var.index() / 64] >> (var.index() % 64) & 1 == 1;
+        complete(pool, &positives, &mut sets, in_anchor, context);
+        let shrunk: Vec<_> = sets.into_par_iter().map(|set| pool.shrink(set)).collect();
+        let mut useful = 0;
+        for (&anchor, term) in zip(&anchors, shrunk) {
+            let anchor = anchor as usize;
+            if !cover.open().get(anchor) || !hopeful.get(anchor) {
+                continue;
+            }
+            useful += 1;
+            match term {
+                Ok(term) => cover.add(term.clone(), &cover.newly_covered(&term)),
+                Err(term) => {
+                    let above = pool
+                        .negatives
+                        .cover(&term)
+                        .ones()
+                        .max_by_key(|&row| pool.negatives.ones[row]);
+                    let above = above.expect("the term covers a negative row");
+                    hopeful &= &rows_not_below(pool, above);
+                    contradiction.get_or_insert_with(|| Ending::Contradiction {
+                        positive_row: pool.positives.origin(anchor),
+                        negative_row: pool.negatives.origin(above),
+                    });
+                }
+            }
+        }
+        batch = (2 * useful).clamp(4, (1 << 20) / pool.vars().max(256) + 4);
+    }
+    contradiction
+}
+
+/// The positive rows that have a 1 where the given negative row has none.
+fn rows_not_below(pool: &Pool, negative: usize) -> BitColumn {
+    let zeros = Vec::from_iter(pool.negatives.rows().row(negative).iter().map(|word| !word));
+    let mut rows = BitColumn::zeros(pool.positives.len());
+    rows.edit(|words| {
+        for var in ones(&zeros).take_while(|&var| var < pool.vars()) {
+            zip(&mut *words, pool.positives.unit.columns().column(Var::new(var)))
+                .for_each(|(word, bits)| *word |= bits);
+        }
+    });
+    rows
+}

@@ -1,0 +1,98 @@
+//! The default learner's search. docs/learner.md explains it.
+
+mod beam;
+mod contrast;
+mod cover;
+mod field;
+mod greedy;
+mod pool;
+mod price;
+mod rounds;
+mod strata;
+mod subsample;
+
+use std::ops::ControlFlow;
+
+use mdnf_core::{Dnf, Sample};
+use mdnf_fourier::Coverage;
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use self::cover::Cover;
+use self::pool::Pool;
+use self::rounds::Outcome;
+use self::subsample::Subsample;
+use crate::{Ending, Fit, Learned, Learner, Progress};
+
+pub(crate) fn knob(name: &'static str, default: f32) -> f32 {
+    static VARS: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
+        std::env::vars()
+            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?)))
+            .collect()
+    });
+    VARS.iter().find(|(k, _)| k == name).map_or(default, |p| p.1)
+}
+
+/// What every step of a search shares.
+struct Context<'a> {
+    rng: Xoshiro256PlusPlus,
+    watch: &'a mut dyn FnMut(&Progress) -> ControlFlow<()>,
+    stopped: bool,
+    /// Estimated cycles of counting so far: a measure of work that every machine agrees on.
+    work: u64,
+}
+
+impl Context<'_> {
+    /// Reports progress, and says whether the caller wants the search to end.
+    fn should_stop(&mut self, cover: &Cover) -> bool {
+        self.stopped = self.stopped || (self.watch)(&cover.progress()).is_break();
+        self.stopped
+    }
+}
+
+/// Learns from a subsample, checks on every row, and takes in more rows until nothing is misfit.
+pub(crate) fn learn(
+    learner: &Learner,
+    sample: &Sample,
+    watch: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
+) -> Learned {
+    let rng = Xoshiro256PlusPlus::seed_from_u64(learner.seed);
+    let mut context = Context { rng, watch, stopped: false, work: 0 };
+    let mut subsample = Subsample::new(sample, &mut context.rng);
+    let mut terms = Vec::new();
+    loop {
+        let pool = Pool::new(sample, subsample.rows(), learner.backend);
+        let mut cover = Cover::new(&pool, terms);
+        let outcome = rounds::run(&mut cover, subsample.can_grow(), &mut context);
+        if outcome == Outcome::WantsRows {
+            terms = cover.into_terms();
+            subsample.grow();
+            continue;
+        }
+        let contradiction = greedy::cover_rest(&mut cover, &mut context);
+        cover.drop_redundant();
+        let formula = Dnf::new(sample.vars(), cover.into_terms())
+            .expect("terms use the sample's variables")
+            .reduce();
+        let coverage = Coverage::new(
+            formula.terms(),
+            sample.inputs(),
+            sample.labels(),
+            sample.counts(),
+            learner.backend,
+        );
+        if context.stopped || !subsample.take_in(&(&coverage.once ^ sample.labels())) {
+            let fit = Fit::from_coverage(&coverage, sample);
+            let ending = match contradiction {
+                _ if fit.missed + fit.false_alarms == 0 => Ending::Fitted,
+                Some(contradiction) if !context.stopped => contradiction,
+                _ => Ending::CutShort,
+            };
+            if knob("LOG", 0.) > 0. {
+                eprintln!("work {:.3}G", context.work as f64 / 1e9);
+            }
+            return Learned { formula, fit, ending };
+        }
+        terms = formula.terms().to_vec();
+    }
+}
