@@ -9,7 +9,7 @@ const HEAD_ROWS: usize = 24;
 /// Fewer rows do once they have this many cells, so that a wide file opens quickly.
 const HEAD_CELLS: usize = 1 << 16;
 /// Of delimiters that fit equally well, the last wins.
-const DELIMITERS: [u8; 5] = *b" |,;\t";
+const DELIMITERS: [u8; 5] = *b" |\t;,";
 
 /// How a table is written, as its first rows show.
 pub(super) struct Head {
@@ -59,14 +59,14 @@ fn first_lines(blocks: &mut Blocks) -> Result<Vec<u8>, Error> {
     Ok(text)
 }
 
-/// How well a delimiter suits the text: the 0/1 cells that it yields, then all its cells.
+/// How well a delimiter suits the text: the 0/1 cells that it yields, then how often it occurs.
 fn fit(text: &[u8], delimiter: u8) -> (usize, usize) {
-    let (mut records, mut bits, mut cells) = (Records::new(text, delimiter, 1), 0, 0);
+    let (mut records, mut bits, mut gaps) = (Records::new(text, delimiter, 1), 0, 0);
     for _ in 0..HEAD_ROWS {
         match records.next() {
             Ok(Some(record)) => {
                 bits += record.cells().filter_map(cell::bit).count();
-                cells += record.cells().len();
+                gaps += record.cells().len() - 1;
             }
             // Only the true delimiter finds that many.
             Err(error) if matches!(error.kind(), ErrorKind::TooManyColumns) => bits = usize::MAX,
@@ -77,7 +77,7 @@ fn fit(text: &[u8], delimiter: u8) -> (usize, usize) {
         }
     }
     // Names and titles have spaces in them, which proves nothing.
-    (bits, if delimiter == b' ' { 0 } else { cells })
+    (bits, if delimiter == b' ' { 0 } else { gaps })
 }
 
 fn first_rows(text: &[u8], delimiter: u8) -> Result<Vec<Row>, Error> {

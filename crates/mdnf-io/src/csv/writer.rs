@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use mdnf_core::{Backend, LINE_BITS, Rows, Sample, Var};
+use mdnf_core::{Backend, Rows, Sample, Var};
 use rayon::prelude::*;
 
 /// About how much text a thread makes at a time.
@@ -48,12 +48,8 @@ impl<W: Write> CsvWriter<W> {
     pub fn write(&mut self, sample: &Sample) -> io::Result<()> {
         assert_eq!(sample.vars(), self.vars, "the sample does not fit the header");
         assert!(sample.counts().is_none(), "the table has no count column");
-        let piece_rows = (PIECE_BYTES / (2 * self.vars + 2)).max(1).next_multiple_of(64);
-        let piece_rows = if piece_rows > LINE_BITS / 4 {
-            piece_rows.next_multiple_of(LINE_BITS)
-        } else {
-            piece_rows
-        };
+        // A power of two, so that pieces split the columns' lines evenly.
+        let piece_rows = (PIECE_BYTES / (2 * self.vars + 2)).next_power_of_two().max(64);
         let pieces: Vec<_> = (0..sample.rows())
             .step_by(piece_rows)
             .map(|start| start..sample.rows().min(start + piece_rows))

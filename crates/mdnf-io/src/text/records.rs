@@ -7,7 +7,9 @@ use crate::{COLUMN_LIMIT, Error, ErrorKind};
 pub(crate) struct Records<'a> {
     text: &'a [u8],
     line: u64,
-    parser: Reader,
+    delimiter: u8,
+    // Built on first use: its tables cost as much as reading a block of clean rows.
+    parser: Option<Reader>,
     bytes: Vec<u8>,
     ends: Vec<usize>,
 }
@@ -23,8 +25,7 @@ pub(crate) struct Record<'a> {
 impl<'a> Records<'a> {
     /// `text` starts on line `line`, and ends in a line break.
     pub(crate) fn new(text: &'a [u8], delimiter: u8, line: u64) -> Self {
-        let parser = ReaderBuilder::new().delimiter(delimiter).build();
-        Self { text, line, parser, bytes: vec![0; 256], ends: vec![0; 64] }
+        Self { text, line, delimiter, parser: None, bytes: vec![0; 256], ends: vec![0; 64] }
     }
 
     /// The text that is yet to be read.
@@ -80,8 +81,10 @@ impl<'a> Records<'a> {
             // The parser would skip it, but would not say so.
             read = 1;
         } else {
+            let build = || ReaderBuilder::new().delimiter(self.delimiter).build();
+            let parser = self.parser.get_or_insert_with(build);
             loop {
-                let (result, taken, bytes, ends) = self.parser.read_record(
+                let (result, taken, bytes, ends) = parser.read_record(
                     &self.text[read..],
                     &mut self.bytes[written..],
                     &mut self.ends[cells..],
