@@ -16,11 +16,13 @@
 //! This crate knows nothing of files or learners.
 
 mod coin;
+mod disagreement;
 mod error;
 mod model;
 mod oracle;
 mod stream;
 
+pub use disagreement::Disagreement;
 pub use error::Error;
 pub use model::RandomDnf;
 pub use oracle::ExampleOracle;

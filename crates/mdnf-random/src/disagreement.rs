@@ -1,0 +1,158 @@
+use std::iter::zip;
+use std::ops::RangeInclusive;
+
+use mdnf_core::{BitColumn, Columns, Dnf, Oracle, Term, Var};
+use rayon::prelude::*;
+
+use crate::ExampleOracle;
+
+/// The variables that run through all their values within one block of the truth table.
+const BLOCK_VARS: usize = 14;
+const BLOCK_ROWS: usize = 1 << BLOCK_VARS;
+/// The 97.5th percentile of the standard normal distribution.
+const Z_95: f64 = 1.959_963_984_540_054;
+
+/// How often two formulas differ on a uniformly random input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Disagreement {
+    differing: u64,
+    inputs: u64,
+    exact: bool,
+}
+
+impl Disagreement {
+    /// The most relevant variables whose whole truth table is compared.
+    pub const EXACT_VARS: usize = 26;
+    /// How many random inputs are compared when there are more.
+    pub const SAMPLED_INPUTS: u64 = 1 << 22;
+
+    /// Exact for equivalent formulas, and for those that together depend on at most
+    /// [`EXACT_VARS`](Self::EXACT_VARS) variables. Otherwise estimated from inputs that `seed` fixes.
+    ///
+    /// The formulas need not have the same number of variables.
+    pub fn between(left: &Dnf, right: &Dnf, seed: u64) -> Self {
+        let pair = over_relevant_vars([left.reduce(), right.reduce()]);
+        if pair[0] == pair[1] {
+            Self { differing: 0, inputs: 1, exact: true }
+        } else if pair[0].vars() <= Self::EXACT_VARS {
+            Self::enumerate(&pair)
+        } else {
+            Self::estimate(pair, seed)
+        }
+    }
+
+    /// The probability, or its estimate.
+    pub fn rate(self) -> f64 {
+        self.differing as f64 / self.inputs as f64
+    }
+
+    /// Whether [`rate`](Self::rate) is the probability itself.
+    pub fn is_exact(self) -> bool {
+        self.exact
+    }
+
+    /// Wilson's 95% score interval for the probability; a single point if it is known exactly.
+    pub fn interval(self) -> RangeInclusive<f64> {
+        if self.exact {
+            return self.rate()..=self.rate();
+        }
+        let (inputs, z_squared) = (self.inputs as f64, Z_95 * Z_95);
+        // The lower end, in a form that is exactly 0 for a count of 0. The upper is its mirror.
+        let lower = |count: f64| {
+            let spread = Z_95 * (count * (1.0 - count / inputs) + z_squared / 4.0).sqrt();
+            count * count / inputs / (count + z_squared / 2.0 + spread)
+        };
+        lower(self.differing as f64)..=1.0 - lower((self.inputs - self.differing) as f64)
+    }
+
+    fn enumerate(pair: &[Dnf; 2]) -> Self {
+        let vars = pair[0].vars();
+        let inner = vars.min(BLOCK_VARS);
+        let table = Columns::from_fn(inner, 1 << inner, |row, var| row >> var.index() & 1 == 1);
+        let in_block = |block: usize| {
+            let outer = (inner..vars).map(|var| (Var::new(var), block >> (var - inner) & 1 == 1));
+            let outer = Vec::from_iter(outer);
+            let [left, right] = pair.each_ref().map(|f| f.restrict(&outer).evaluate_all(&table));
+            count_differing(&left, &right)
+        };
+        let differing = (0..1 << (vars - inner)).into_par_iter().map(in_block).sum();
+        Self { differing, inputs: 1 << vars, exact: true }
+    }
+
+    fn estimate([left, right]: [Dnf; 2], seed: u64) -> Self {
+        // Inverted, so that a formula is not judged on the examples that the same seed taught it.
+        let mut oracle = ExampleOracle::new(left, !seed);
+        let in_block = |_| {
+            let sample = oracle.draw(BLOCK_ROWS);
+            count_differing(sample.labels(), &right.evaluate_all(sample.inputs()))
+        };
+        let differing = (0..Self::SAMPLED_INPUTS).step_by(BLOCK_ROWS).map(in_block).sum();
+        Self { differing, inputs: Self::SAMPLED_INPUTS, exact: false }
+    }
+}
+
+/// Renumbers the variables that either formula uses from zero, in the same order.
+fn over_relevant_vars(pair: [Dnf; 2]) -> [Dnf; 2] {
+    let relevant: Term = pair.iter().flat_map(Dnf::terms).flat_map(Term::vars).copied().collect();
+    let rank = |var: &Var| relevant.vars().partition_point(|other| other < var);
+    pair.map(|formula| {
+        let terms = formula.terms().iter().map(|term| Term::of(term.vars().iter().map(rank)));
+        Dnf::new(relevant.width(), terms.collect()).expect("ranks are below their number")
+    })
+}
+
+fn count_differing(left: &BitColumn, right: &BitColumn) -> u64 {
+    zip(left.words(), right.words()).map(|(l, r)| u64::from((l ^ r).count_ones())).sum()
+}
+
+#[cfg(test)]
+mod tests {
+    use mdnf_core::Point;
+
+    use super::*;
+    use crate::RandomDnf;
+
+    #[test]
+    fn the_exact_rate_agrees_with_point_by_point_evaluation() {
+        for vars in [3, 6, 14, 15, 17] {
+            let [left, right] = [1, 2].map(|seed| RandomDnf::new(vars, 15).unwrap().draw(seed));
+            let differs = |row: &usize| {
+                let point = Point::from_iter((0..vars).map(|var| row >> var & 1 == 1));
+                left.evaluate(&point) != right.evaluate(&point)
+            };
+            let rate = (0..1 << vars).filter(differs).count() as f64 / f64::from(1 << vars);
+            assert_eq!(Disagreement::between(&left, &right, 0).interval(), rate..=rate);
+        }
+    }
+
+    #[test]
+    fn unused_variables_do_not_count_against_exactness() {
+        let far = Dnf::new(100_000, vec![Term::of([5, 99_999])]).unwrap();
+        let found = Disagreement::between(&far, &Dnf::constant(2, true), 0);
+        assert_eq!((found.rate(), found.is_exact()), (0.75, true));
+    }
+
+    #[test]
+    fn the_estimate_is_within_five_deviations_of_a_known_rate() {
+        let tribes = (0..10).map(|tribe| Term::of(4 * tribe..4 * tribe + 4));
+        let tribes = Dnf::new(40, tribes.collect()).unwrap();
+        let found = Disagreement::between(&tribes, &Dnf::constant(40, true), 0);
+        assert!(!found.is_exact());
+        let deviation = 0.5 / (Disagreement::SAMPLED_INPUTS as f64).sqrt();
+        assert!((found.rate() - (15.0f64 / 16.0).powi(10)).abs() < 5.0 * deviation);
+        assert_eq!(Disagreement::between(&tribes, &tribes, 0).interval(), 0.0..=0.0);
+    }
+
+    #[test]
+    fn the_interval_ends_solve_the_score_equation() {
+        for differing in [0, 1, 37, 100] {
+            let found = Disagreement { differing, inputs: 100, exact: false };
+            let (low, high) = found.interval().into_inner();
+            assert!(low < high && found.interval().contains(&found.rate()));
+            for end in [low, high] {
+                let allowed = Z_95 * Z_95 * end * (1.0 - end) / 100.0;
+                assert!(((found.rate() - end).powi(2) - allowed).abs() < 1e-12);
+            }
+        }
+    }
+}
