@@ -1,0 +1,108 @@
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::iter::zip;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use itertools::Itertools;
+use mdnf::io::NamedDnf;
+use mdnf::random::Disagreement;
+use mdnf::{Comparison, Dnf, Term};
+use serde_json::{Value, json};
+
+use crate::console::{self, Console};
+use crate::files;
+use crate::text::{conjunction, names_in, percent};
+
+#[derive(Args)]
+pub struct Compare {
+    /// The formula taken as the truth, in DIMACS-DNF
+    reference: PathBuf,
+    /// The formula to judge
+    other: PathBuf,
+    /// Fixes the random inputs, if there are too many variables to try them all
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Compare {
+    pub fn run(self, console: Console) -> Result<()> {
+        files::share_no_stdin(&self.reference, &self.other)?;
+        let reference = files::read_formula(&self.reference)?;
+        let other = files::read_formula(&self.other)?;
+        let spinner = console.spinner("Comparing");
+        let (other, names) = align(reference.names, other)?;
+        let terms = reference.formula.compare(&other);
+        let disagreement = Disagreement::between(&reference.formula, &other, self.seed);
+        drop(spinner);
+        if self.json {
+            console::print_json(&to_json(&terms, disagreement))
+        } else {
+            console::print(|out| report(out, &terms, &names, disagreement))
+        }
+    }
+}
+
+/// `other` in the reference's numbering, and what names there are for the variables.
+///
+/// Variables match by name if the files have a name in common, and otherwise by position.
+fn align(reference: Option<Vec<String>>, other: NamedDnf) -> Result<(Dnf, Vec<String>)> {
+    let (ours, theirs) = (reference.unwrap_or_default(), other.names.unwrap_or_default());
+    let all = Vec::from_iter(ours.iter().chain(&theirs).unique().cloned());
+    if all.len() == ours.len() + theirs.len() {
+        return Ok((other.formula, if ours.is_empty() { theirs } else { ours }));
+    }
+    let position: HashMap<_, _> = zip(&all, 0..).collect();
+    let renumber =
+        |term: &Term| Term::of(term.vars().iter().map(|var| position[&theirs[var.index()]]));
+    let terms = other.formula.terms().iter().map(renumber).collect();
+    Ok((Dnf::new(all.len(), terms)?, all))
+}
+
+fn report(
+    out: &mut dyn Write,
+    terms: &Comparison,
+    names: &[String],
+    disagreement: Disagreement,
+) -> io::Result<()> {
+    let Comparison { shared, missing, extra } = terms;
+    let (shared, lacks, adds) = (shared.len(), missing.len(), extra.len());
+    writeln!(out, "Terms: {shared} shared, {lacks} missing, {adds} extra")?;
+    for (kind, listed) in [("missing", missing), ("extra", extra)] {
+        for term in listed {
+            writeln!(out, "  {kind:<8} {}", conjunction(&names_in(term, names)))?;
+        }
+    }
+    let rate = percent(disagreement.rate());
+    if terms.is_exact() {
+        writeln!(out, "The formulas are equivalent.")
+    } else if disagreement.is_exact() {
+        writeln!(out, "The formulas disagree on {rate} of all inputs.")
+    } else {
+        let (low, high) = disagreement.interval().into_inner();
+        let (low, high, inputs) = (percent(low), percent(high), Disagreement::SAMPLED_INPUTS);
+        write!(out, "The formulas disagree on {rate} of {inputs} random inputs ")?;
+        writeln!(out, "(95% interval: {low} to {high}).")
+    }
+}
+
+fn to_json(terms: &Comparison, disagreement: Disagreement) -> Value {
+    let numbered = |term: &Term| Value::from_iter(term.vars().iter().map(|var| var.index() + 1));
+    json!({
+        "equivalent": terms.is_exact(),
+        "shared": terms.shared.len(),
+        "missing": terms.missing.len(),
+        "extra": terms.extra.len(),
+        "missing_terms": Value::from_iter(terms.missing.iter().map(numbered)),
+        "extra_terms": Value::from_iter(terms.extra.iter().map(numbered)),
+        "disagreement": {
+            "rate": disagreement.rate(),
+            "exact": disagreement.is_exact(),
+            "interval": disagreement.interval().into_inner(),
+        },
+    })
+}

@@ -1,0 +1,76 @@
+//! The `mdnf` command. Each subcommand is one module, which wires library calls together.
+
+mod compare;
+mod console;
+mod files;
+mod generate;
+mod learn;
+mod predict;
+mod sample;
+mod score;
+mod table;
+mod text;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand, value_parser};
+
+use crate::console::Console;
+
+/// Finds the OR-of-ANDs formula behind labelled examples
+#[derive(Parser)]
+#[command(version, bin_name = "mdnf", after_help = "A file named - is standard input.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Number of threads [default: one for each core]
+    #[arg(long, global = true, display_order = 100, value_name = "N")]
+    #[arg(value_parser = value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Show no progress and no notes
+    #[arg(long, short, global = true, display_order = 100)]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Draw a random monotone DNF
+    Generate(generate::Generate),
+    /// Draw random examples, labelled by a formula
+    Sample(sample::Sample),
+    /// Find a monotone DNF that fits a table of examples
+    Learn(learn::Learn),
+    /// Print a formula's label for each row of a table
+    Predict(predict::Predict),
+    /// Measure a formula's accuracy on a labelled table
+    Score(score::Score),
+    /// List the terms that two formulas share, and how often they disagree
+    Compare(compare::Compare),
+}
+
+impl Cli {
+    fn run(self) -> Result<()> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
+        let console = Console::new(self.quiet);
+        // Inside the pool, `--threads 1` never hands work from one thread to another.
+        pool.build().context("cannot start the threads")?.install(|| match self.command {
+            Command::Generate(command) => command.run(),
+            Command::Sample(command) => command.run(console),
+            Command::Learn(command) => command.run(console),
+            Command::Predict(command) => command.run(console),
+            Command::Score(command) => command.run(console),
+            Command::Compare(command) => command.run(console),
+        })
+    }
+}
+
+fn main() -> ExitCode {
+    match Cli::parse().run() {
+        Err(error) if !console::is_closed_pipe(&error) => {
+            console::report_error(&error);
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}
