@@ -7,163 +7,118 @@ use mdnf_core::{Term, Var};
 use rand::RngExt;
 use rayon::prelude::*;
 
+use super::Context;
 use super::cover::Cover;
-use super::field::Field;
-use super::{Context, knob};
+use super::field::{Counts, Field};
+
+/// Pairs that start from each single variable.
+const FAN: usize = 4;
+/// Noise added to the z-scores of single variables, so that each round starts elsewhere.
+const JITTER: f32 = 4.0;
+/// The share of its score that a set must keep when it grows. A right variable doubles the score
+/// and a wrong one halves it.
+const KEEP_ON_GROWING: f32 = 0.64;
+/// A variable is dropped if the set keeps this share of its score without it.
+const KEEP_ON_DROPPING: f32 = 0.8;
 
 struct Node {
     set: Term,
     score: f32,
+    /// Whether the set covers no negative row of the field.
     pure: bool,
 }
 
-/// Sets that cover no negative row of the field.
+/// Follows up to `width` paths, and returns the sets they end in.
 pub(super) fn search(
     field: &Field,
     cover: &Cover,
     width: usize,
     context: &mut Context,
 ) -> Vec<Term> {
-    let vars = field.vars();
-    let (mut hits, mut misses) = (Vec::new(), Vec::new());
+    let mut counts = Counts::default();
+    let mut frontier = starts(field, width.div_ceil(FAN), &mut counts, context);
     let (mut found, mut seen) = (Vec::new(), HashSet::new());
-    let root = [Term::default()];
-    field.positives.count_extensions(&root, &mut hits);
-    field.negatives.count_extensions(&root, &mut misses);
-    let singles: Vec<f32> = zip(&hits, &misses)
-        .map(|(&hit, &miss)| field.contrast.score(hit as f32, miss as f32))
-        .collect();
-    let totals = (
-        field.positives.count_near_misses(&root[0], &mut Vec::new()) as f32,
-        field.negatives.count_near_misses(&root[0], &mut Vec::new()) as f32,
-    );
-    let lambda = knob("LAMBDA", 0.0);
-    let tilt: Vec<f32> = zip(&hits, &misses)
-        .map(|(&hit, &miss)| {
-            ((miss as f32 + 1.) / totals.1 * totals.0 / (hit as f32 + 1.)).powf(lambda)
-        })
-        .collect();
-    let mut order: Vec<(f32, Var)> = Var::all(vars)
-        .filter(|var| hits[var.index()] > 0)
-        .map(|var| {
-            let z = (2.0 * singles[var.index()].abs()).sqrt().copysign(singles[var.index()]);
-            (z + knob("JITTER", 4.) * -(-context.rng.random::<f32>().max(1e-9).ln()).ln(), var)
-        })
-        .collect();
-    order.sort_by(|a, b| b.0.total_cmp(&a.0));
-    order.truncate(width.div_ceil(knob("FAN", 4.) as usize));
-    let mut frontier: Vec<Term> = order.iter().map(|&(_, var)| Term::from_iter([var])).collect();
-    let (keep, rho, kids) = (knob("KEEP", 0.64), knob("RHO", 0.8), knob("KIDS", 1.) as usize);
-    let (kidsteps, kids2) = (knob("KIDSTEPS", 0.) as usize, knob("KIDS2", 2.) as usize);
     let mut step = 0;
     while !frontier.is_empty() && !context.should_stop(cover) {
+        // After the first steps each set has one child: siblings mostly end in the same term.
+        let children = if step < 2 { width.div_ceil(frontier.len()) } else { 1 };
         step += 1;
-        let children = if step <= 2 { width.div_ceil(frontier.len()).max(kids) } else { kids }
-            .max(if step <= kidsteps { kids2 } else { 1 });
-        context.work += frontier.iter().map(|set| field.cost(set)).sum::<u64>();
-        field.positives.count_extensions(&frontier, &mut hits);
-        field.negatives.count_extensions(&frontier, &mut misses);
-        let mut nodes: Vec<Node> = (frontier
-            .par_iter()
-            .zip(hits.par_chunks(vars))
-            .zip(misses.par_chunks(vars)))
-        .with_min_len(64)
-        .flat_map_iter(|((set, hits), misses)| {
-            let own = set.vars()[0].index();
-            let lean: f32 = set.vars().iter().map(|var| tilt[var.index()]).product();
-            let own_score = field.contrast.score(hits[own] as f32 * lean, misses[own] as f32);
-            let mut best: Vec<(f32, usize)> = Vec::with_capacity(children + 1);
-            if misses[own] == 0 {
-                return vec![Node { set: set.clone(), score: own_score, pure: true }];
-            }
-            let scores: Vec<f32> = zip(zip(hits, misses), &tilt)
-                .map(|((&hit, &miss), tilt)| {
-                    field.contrast.score(hit as i64 as f32 * lean * tilt, miss as i64 as f32)
-                })
-                .collect();
-            let mut bar = (keep * own_score).max(0.0);
-            for (var, &score) in scores.iter().enumerate() {
-                if score > bar
-                    && misses[var] < misses[own]
-                    && !seen.contains(&set.with(Var::new(var)))
-                {
-                    best.insert(best.partition_point(|other| other.0 >= score), (score, var));
-                    best.truncate(children);
-                    if best.len() == children {
-                        bar = best[children - 1].0;
-                    }
-                }
-            }
-            best.into_iter()
-                .map(|(score, var)| Node {
-                    set: set.with(Var::new(var)),
-                    score,
-                    pure: misses[var] == 0,
-                })
-                .collect()
-        })
-        .collect();
+        context.work += field.count(&frontier, &mut counts);
+        let mut nodes: Vec<Node> = (frontier.par_iter().enumerate().with_min_len(64))
+            .flat_map_iter(|(index, set)| {
+                best_children(field, set, counts.of(index), children, &seen)
+            })
+            .collect();
         nodes.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let mut next = Vec::new();
-        for node in nodes {
-            if node.pure {
-                found.push(node.set);
-            } else if next.len() < width && seen.insert(node.set.clone()) {
-                next.push(node);
-            }
-        }
-        if rho < 9. && step >= 2 {
-            let dropped: Vec<Option<Term>> = next
-                .par_iter()
-                .with_min_len(16)
-                .map(|node| {
-                    let (mut more_hits, mut more_misses) = (Vec::new(), Vec::new());
-                    let hits = field.positives.count_near_misses(&node.set, &mut more_hits);
-                    let misses = field.negatives.count_near_misses(&node.set, &mut more_misses);
-                    let lean: f32 = node.set.vars().iter().map(|var| tilt[var.index()]).product();
-                    let mut best = (rho * node.score, None);
-                    for (place, &var) in node.set.vars().iter().enumerate() {
-                        let score = field.contrast.score(
-                            (hits + more_hits[place]) as f32 * lean / tilt[var.index()],
-                            (misses + more_misses[place]) as f32,
-                        );
-                        if score > best.0 && !seen.contains(&node.set.without(var)) {
-                            best = (score, Some(var));
-                        }
-                    }
-                    best.1.map(|var| node.set.without(var))
-                })
-                .collect();
-            context.work += next
-                .iter()
-                .map(|node| {
-                    (node.set.width()
-                        * 2
-                        * (field.positives.columns().lines() + field.negatives.columns().lines()))
-                        as u64
-                })
-                .sum::<u64>();
-            frontier = zip(next, dropped)
-                .filter_map(|(node, dropped)| match dropped {
-                    Some(set) => (set.width() > 0 && seen.insert(set.clone())).then_some(set),
-                    None => Some(node.set),
-                })
-                .collect();
-        } else {
-            frontier = next.into_iter().map(|node| node.set).collect();
-        }
-        if knob("LOG", 0.) > 1. {
-            eprint!(
-                " {}:{:.1}",
-                frontier.len(),
-                frontier.iter().map(|s| s.width()).sum::<usize>() as f32 / frontier.len() as f32
-            );
-        }
-        if step as f32 > knob("MAXSTEP", 40.) {
-            break;
-        }
+        found.extend(nodes.extract_if(.., |node| node.pure).map(|node| node.set));
+        nodes.retain(|node| seen.insert(node.set.clone()));
+        nodes.truncate(width);
+        let lighter: Vec<_> =
+            nodes.par_iter().with_min_len(16).map(|node| drop_idle(field, node, &seen)).collect();
+        frontier = zip(nodes, lighter)
+            .filter_map(|(node, lighter)| match lighter {
+                Some(set) => seen.insert(set.clone()).then_some(set),
+                None => Some(node.set),
+            })
+            .collect();
     }
     found.sort_unstable();
     found.dedup();
     found
+}
+
+/// Single variables, drawn with a preference for those that lean positive.
+fn starts(field: &Field, wanted: usize, counts: &mut Counts, context: &mut Context) -> Vec<Term> {
+    context.work += field.count(&[Term::default()], counts);
+    let (hits, misses) = counts.of(0);
+    let mut ranked: Vec<(f32, Var)> = (Var::all(hits.len()).zip(zip(hits, misses)))
+        .filter(|&(_, (&hit, _))| hit > 0)
+        .map(|(var, (&hit, &miss))| {
+            let score = field.contrast.score(hit, miss);
+            let gumbel = -(-context.rng.random_range(f32::EPSILON..1.0).ln()).ln();
+            ((2.0 * score.abs()).sqrt().copysign(score) + JITTER * gumbel, var)
+        })
+        .collect();
+    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+    ranked.into_iter().take(wanted).map(|(_, var)| Term::from_iter([var])).collect()
+}
+
+fn best_children(
+    field: &Field,
+    set: &Term,
+    (hits, misses): (&[u64], &[u64]),
+    wanted: usize,
+    seen: &HashSet<Term>,
+) -> Vec<Node> {
+    let own = set.vars()[0].index();
+    let own_score = field.contrast.score(hits[own], misses[own]);
+    if misses[own] == 0 {
+        return vec![Node { set: set.clone(), score: own_score, pure: true }];
+    }
+    let scores: Vec<f32> =
+        zip(hits, misses).map(|(&hit, &miss)| field.contrast.score(hit, miss)).collect();
+    let mut best: Vec<Node> = Vec::with_capacity(wanted + 1);
+    let mut bar = (KEEP_ON_GROWING * own_score).max(0.0);
+    for (var, (&score, &miss)) in Var::all(hits.len()).zip(zip(&scores, misses)) {
+        if score > bar && miss < misses[own] && !seen.contains(&set.with(var)) {
+            let place = best.partition_point(|other| other.score >= score);
+            best.insert(place, Node { set: set.with(var), score, pure: miss == 0 });
+            best.truncate(wanted);
+            bar = best.get(wanted - 1).map_or(bar, |last| last.score);
+        }
+    }
+    best
+}
+
+/// The set less a variable that its score hardly needs. Early choices are the least informed.
+fn drop_idle(field: &Field, node: &Node, seen: &HashSet<Term>) -> Option<Term> {
+    if node.set.width() < 3 {
+        return None;
+    }
+    zip(node.set.vars(), field.scores_without_each(&node.set))
+        .filter(|&(_, score)| score > KEEP_ON_DROPPING * node.score)
+        .map(|(&var, score)| (node.set.without(var), score))
+        .filter(|(set, _)| !seen.contains(set))
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|(set, _)| set)
 }

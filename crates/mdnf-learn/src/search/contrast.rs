@@ -28,7 +28,9 @@ impl Contrast {
 
     /// The log likelihood ratio in nats, negated if the rows lean to the negative side.
     #[inline]
-    pub(super) fn score(&self, positive: f32, negative: f32) -> f32 {
+    pub(super) fn score(&self, positive: u64, negative: u64) -> f32 {
+        // Signed integers convert in one instruction.
+        let (positive, negative) = (positive as i64 as f32, negative as i64 as f32);
         let (hits, misses) = (positive * self.positive_scale, negative * self.negative_scale);
         let rows = (hits + misses).max(f32::MIN_POSITIVE);
         let ratio = hits * (ln(hits / rows) + self.positive_cost)
@@ -48,4 +50,30 @@ fn ln(x: f32) -> f32 {
     let even = odd * odd;
     exponent as f32 * std::f32::consts::LN_2
         + odd * (2.0 + even * (2.0 / 3.0 + even * (2.0 / 5.0 + even * (2.0 / 7.0))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_logarithm_matches_the_systems() {
+        for x in (0..2000).map(|step| 0.99_f32.powi(step)) {
+            assert!((ln(x) - x.ln()).abs() < 1e-5, "{x}");
+        }
+    }
+
+    #[test]
+    fn with_even_weights_the_score_is_the_binomial_likelihood_ratio() {
+        // 100 positive rows of weight 3, and 300 negative rows of weight 1.
+        let contrast = Contrast::new([300.0, 900.0], [300.0, 300.0]);
+        let ratio = |hits: f32, misses: f32| {
+            hits * (hits / (hits + misses) / 0.25).ln()
+                + misses * (misses / (hits + misses) / 0.75).ln()
+        };
+        assert!((contrast.score(3 * 20, 10) - ratio(20.0, 10.0)).abs() < 1e-3);
+        assert!((contrast.score(3 * 2, 40) + ratio(2.0, 40.0)).abs() < 1e-3);
+        assert!((contrast.score(3 * 5, 0) - 5.0 * 4_f32.ln()).abs() < 1e-3);
+        assert_eq!(contrast.score(0, 0), 0.0);
+    }
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::Context;
 use super::cover::Cover;
+use super::field::Counts;
 use super::pool::Pool;
 use crate::Ending;
 
@@ -21,15 +22,12 @@ pub(super) fn complete(
     context: &mut Context,
 ) {
     let (vars, negatives) = (pool.vars(), &pool.negatives.unit);
-    let (mut hits, mut misses) = (Vec::new(), Vec::new());
+    let mut counts = Counts::default();
     let mut growing = Vec::from_iter(0..sets.len());
     while !growing.is_empty() && vars > 0 {
         let frontier: Vec<Term> = growing.iter().map(|&index| sets[index].clone()).collect();
-        context.work +=
-            frontier.iter().map(|set| positives.cost(set) + negatives.cost(set)).sum::<u64>();
-        positives.count_extensions(&frontier, &mut hits);
-        negatives.count_extensions(&frontier, &mut misses);
-        let mut counts = zip(hits.chunks(vars), misses.chunks(vars));
+        context.work += counts.fill(positives, negatives, &frontier);
+        let mut counts = (0..frontier.len()).map(|place| counts.of(place));
         growing.retain(|&index| {
             let (hits, misses) = counts.next().expect("each set was counted");
             let set = &mut sets[index];

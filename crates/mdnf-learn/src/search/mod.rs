@@ -1,5 +1,6 @@
 //! The default learner's search. docs/learner.md explains it.
 
+mod accept;
 mod beam;
 mod contrast;
 mod cover;
@@ -23,15 +24,6 @@ use self::pool::Pool;
 use self::rounds::Outcome;
 use self::subsample::Subsample;
 use crate::{Ending, Fit, Learned, Learner, Progress};
-
-pub(crate) fn knob(name: &'static str, default: f32) -> f32 {
-    static VARS: std::sync::LazyLock<Vec<(String, f32)>> = std::sync::LazyLock::new(|| {
-        std::env::vars()
-            .filter_map(|(k, v)| Some((k.strip_prefix("K_")?.to_string(), v.parse().ok()?)))
-            .collect()
-    });
-    VARS.iter().find(|(k, _)| k == name).map_or(default, |p| p.1)
-}
 
 /// What every step of a search shares.
 struct Context<'a> {
@@ -88,9 +80,6 @@ pub(crate) fn learn(
                 Some(contradiction) if !context.stopped => contradiction,
                 _ => Ending::CutShort,
             };
-            if knob("LOG", 0.) > 0. {
-                eprintln!("work {:.3}G", context.work as f64 / 1e9);
-            }
             return Learned { formula, fit, ending };
         }
         terms = formula.terms().to_vec();

@@ -2,7 +2,8 @@
 
 use mdnf_core::Term;
 
-use super::knob;
+/// How many terms a width counts for before any term has it.
+const NOVELTY: f32 = 0.1;
 
 /// A code that names a term's width and then its variables. Widths in use get short names.
 pub(super) struct Prices {
@@ -26,7 +27,7 @@ impl Prices {
         let naming: f32 = (0..width.min(self.vars / 2))
             .map(|i| ((self.vars - i) as f32 / (i + 1) as f32).ln())
             .sum();
-        let novelty = knob("NOVEL", 0.1);
-        naming - ((alike as f32 + novelty) / (self.terms as f32 + 1.0)).ln()
+
+        naming - ((alike as f32 + NOVELTY) / (self.terms as f32 + 1.0)).ln()
     }
 }

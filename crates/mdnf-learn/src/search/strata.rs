@@ -2,8 +2,10 @@
 
 use mdnf_core::BitColumn;
 
-use super::knob;
-use super::pool::Pool;
+/// Strata to a standard deviation of the sums.
+const STEPS: f64 = 3.0;
+/// Standard deviations past which all rows share the outermost stratum.
+const REACH: f64 = 3.0;
 
 /// The pool's rows, in groups whose chance of being positive is about even.
 pub(super) struct Strata {
@@ -20,7 +22,7 @@ pub(super) struct Stratum {
 
 impl Strata {
     /// Groups the rows by the given sums, in steps of a fraction of their spread.
-    pub(super) fn new(pool: &Pool, positive_sums: &[u32], negative_sums: &[u32]) -> Self {
+    pub(super) fn new(positive_sums: &[u32], negative_sums: &[u32]) -> Self {
         let sums = || positive_sums.iter().chain(negative_sums).map(|&sum| u64::from(sum));
         let rows = (positive_sums.len() + negative_sums.len()).max(1) as f64;
         let mean = sums().sum::<u64>() as f64 / rows;
@@ -28,8 +30,8 @@ impl Strata {
             - mean * mean)
             .max(0.)
             .sqrt();
-        let step = (spread / knob("STEPS", 3.) as f64).round().max(1.0);
-        let reach = (3.0 * spread / step).ceil();
+        let step = (spread / STEPS).round().max(1.0);
+        let reach = (REACH * spread / step).ceil();
         let of_sum: Vec<u8> = (0..=sums().max().unwrap_or(0))
             .map(|sum| {
                 (((sum as f64 - mean.round()) / step).floor().clamp(-reach, reach) + reach) as u8
@@ -39,7 +41,7 @@ impl Strata {
         for (row, &sum) in negative_sums.iter().enumerate() {
             groups[usize::from(of_sum[sum as usize])].negatives.push(row as u32);
         }
-        let _ = pool;
+
         Self {
             groups,
             of_positive: positive_sums.iter().map(|&sum| of_sum[sum as usize]).collect(),

@@ -4,10 +4,11 @@ use mdnf_core::{BitColumn, Sample};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::knob;
-
 /// Words of rows that are taken in together: two cache lines of each column.
 const CHUNK_WORDS: usize = 16;
+
+/// Chunks to start from. A round on so few rows costs about a millisecond.
+const FIRST_CHUNKS: usize = 16;
 
 pub(super) struct Subsample {
     /// Rows that are examples: those whose count is not 0.
@@ -28,7 +29,7 @@ impl Subsample {
         let mut waiting = Vec::from_iter(0..sample.rows().div_ceil(64 * CHUNK_WORDS));
         waiting.shuffle(rng);
         let mut subsample = Self { eligible, taken, waiting, taken_chunks: 0 };
-        subsample.take_chunks(knob("FIRST", 16.) as usize);
+        subsample.take_chunks(FIRST_CHUNKS);
         subsample
     }
 

@@ -1,0 +1,84 @@
+//! The default learner's contract, on inputs small enough to judge by brute force.
+
+use std::ops::ControlFlow;
+
+use mdnf_core::{Backend, BitColumn, Columns, Dnf, Oracle, Sample, Term};
+use mdnf_learn::{Ending, Learner};
+use mdnf_random::{ExampleOracle, RandomDnf};
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+fn cube(vars: usize) -> Columns {
+    Columns::from_fn(vars, 1 << vars, |row, var| row >> var.index() & 1 == 1)
+}
+
+fn planted(vars: usize, terms: usize, rows: usize, seed: u64) -> (Dnf, Sample) {
+    let target = RandomDnf::new(vars, terms).unwrap().draw(seed).reduce();
+    (target.clone(), ExampleOracle::new(target, seed).draw(rows))
+}
+
+#[test]
+fn a_full_truth_table_gives_the_reduced_formula() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    for case in 0..300 {
+        let vars = case % 11;
+        let terms = (0..case % 23).map(|_| Term::of((0..vars).filter(|_| rng.random_bool(0.5))));
+        let target = Dnf::new(vars, terms.collect()).unwrap().reduce();
+        let sample = Sample::new(cube(vars), target.evaluate_all(&cube(vars))).unwrap();
+        assert_eq!(Learner::default().learn(&sample).formula, target);
+    }
+}
+
+#[test]
+fn every_backend_gives_the_same_result() {
+    // Too few rows for the truth, so that every random choice shows in the result.
+    let (_, sample) = planted(130, 32, 700, 2);
+    let expected = Learner::default().learn(&sample);
+    for backend in Backend::available() {
+        assert_eq!(Learner::default().backend(backend).learn(&sample), expected, "{backend:?}");
+    }
+}
+
+#[test]
+fn rows_outside_the_subsample_are_fitted_too() {
+    let rows = 300_000;
+    let rare = |row: usize| row == 123_456;
+    let inputs = Columns::from_fn(3, rows, |row, var| match var.index() {
+        2 => rare(row),
+        bit => !rare(row) && row >> bit & 1 == 1,
+    });
+    let target = Dnf::new(3, vec![Term::of([2]), Term::of([0, 1])]).unwrap();
+    let sample = Sample::new(inputs.clone(), target.evaluate_all(&inputs)).unwrap();
+    assert_eq!(Learner::default().learn(&sample).formula, target);
+}
+
+#[test]
+fn a_row_of_count_zero_is_no_example() {
+    let labels = BitColumn::from_iter([false, true, false, false]);
+    let sample = Sample::new(cube(2), labels).unwrap().with_counts(vec![5, 7, 1, 0]).unwrap();
+    let learned = Learner::default().learn(&sample);
+    assert_eq!((learned.formula.terms(), learned.ending), (&[Term::of([0])][..], Ending::Fitted));
+    assert_eq!((learned.fit.examples, learned.fit.terms[0].support), (13, 7));
+}
+
+#[test]
+fn a_contradiction_names_two_rows_that_show_it() {
+    let parity = (0..16_u32).map(|row| row.count_ones() % 2 == 1).collect();
+    let sample = Sample::new(cube(4), parity).unwrap();
+    let Ending::Contradiction { positive_row, negative_row } =
+        Learner::default().learn(&sample).ending
+    else {
+        panic!("parity is not monotone");
+    };
+    assert!(sample.labels().get(positive_row) && !sample.labels().get(negative_row));
+    assert_eq!(positive_row & negative_row, positive_row);
+}
+
+#[test]
+fn a_stopped_search_keeps_its_terms_and_says_so() {
+    let (target, sample) = planted(64, 64, 8000, 3);
+    let stop = |terms| if terms >= 5 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+    let learned = Learner::default().learn_watched(&sample, |progress| stop(progress.terms));
+    assert_eq!(learned.ending, Ending::CutShort);
+    assert!((5..target.terms().len()).contains(&learned.formula.terms().len()));
+}
