@@ -22,11 +22,15 @@
 //! This crate knows nothing of files, seeds or learners.
 
 mod coverage;
+mod error;
 mod row_sums;
+mod set_counts;
 mod threads;
 mod weighted;
 
 pub use coverage::Coverage;
+pub use error::Error;
 pub use mdnf_core::Backend;
 pub use row_sums::row_sums;
+pub use set_counts::SetCounts;
 pub use weighted::WeightedRows;

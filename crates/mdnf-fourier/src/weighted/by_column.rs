@@ -10,9 +10,8 @@ pub(super) const BLOCK_LINES: usize = 64;
 /// Sets, and variables, whose running sums are held in registers together.
 const TILE: usize = 4;
 
-pub(super) fn cost(weighted: &WeightedRows, set: &Term) -> u64 {
-    let columns = &weighted.columns;
-    ((columns.lines() + 3) * (columns.vars() + set.width())) as u64
+pub(super) fn cost(weighted: &WeightedRows, set: &Term, vars: usize) -> u64 {
+    ((weighted.columns.lines() + 3) * (vars + set.width())) as u64
 }
 
 #[inline(always)]
@@ -46,7 +45,8 @@ fn count_block<S: Simd, const SETS: usize>(
     jobs: &mut [(&Term, &mut [u64]); SETS],
     masks: &mut Masks,
 ) {
-    let (columns, vars) = (&weighted.columns, weighted.columns.vars());
+    let columns = &weighted.columns;
+    let vars = jobs.iter().map(|job| job.1.len()).max().unwrap_or(0);
     for (job, mask) in jobs.iter().zip(&mut masks.0) {
         cover_lines(simd, columns, job.0.vars(), first, &mut mask[..lines]);
     }
@@ -80,7 +80,7 @@ fn count_block<S: Simd, const SETS: usize>(
                 sums[2].reduce_sum(),
                 sums[3].reduce_sum(),
             ];
-            for (count, total) in job.1[first_var..].iter_mut().zip(totals) {
+            for (count, total) in job.1.iter_mut().skip(first_var).zip(totals) {
                 *count += total as u64;
             }
         }

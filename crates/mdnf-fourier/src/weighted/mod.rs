@@ -107,15 +107,20 @@ impl WeightedRows {
         let vars = self.columns.vars();
         counts.clear();
         counts.resize(sets.len() * vars, 0);
-        if counts.is_empty() {
-            return;
-        }
-        let threads = threads::threads_for(sets.iter().map(|set| self.cost(set)).sum());
-        let job_sets = sets.len().div_ceil(threads).min(JOB_COUNTERS.div_ceil(vars));
-        let jobs = zip(sets.chunks(job_sets), counts.chunks_mut(job_sets * vars));
-        threads::for_each(threads, jobs, |(sets, counts)| {
-            let (mut sparse, mut dense): (Vec<_>, Vec<_>) = zip(sets, counts.chunks_mut(vars))
-                .partition(|(set, _)| by_row::cost(self, set) < by_column::cost(self, set));
+        self.add_extensions(&mut Vec::from_iter(zip(sets, counts.chunks_mut(vars.max(1)))));
+    }
+
+    /// Adds to each set's counts, which may stop short of the last variable.
+    pub(crate) fn add_extensions(&self, jobs: &mut [(&Term, &mut [u64])]) {
+        let threads = threads::threads_for(jobs.iter().map(|(set, _)| self.cost(set)).sum());
+        let job_sets =
+            jobs.len().div_ceil(threads).min(JOB_COUNTERS / self.columns.vars().max(1)).max(1);
+        threads::for_each(threads, jobs.chunks_mut(job_sets), |jobs| {
+            let (mut sparse, mut dense): (Vec<_>, Vec<_>) = (jobs.iter_mut())
+                .map(|(set, counts)| (*set, &mut **counts))
+                .partition(|(set, counts)| {
+                    by_row::cost(self, set) < by_column::cost(self, set, counts.len())
+                });
             dispatch!(self.backend.level(), simd => by_column::count(simd, self, &mut dense));
             dispatch!(self.backend.level(), simd => by_row::count(simd, self, &mut sparse));
         });
@@ -136,7 +141,7 @@ impl WeightedRows {
     ///
     /// It is the same on every machine, so it can serve as a repeatable measure of work.
     pub fn cost(&self, set: &Term) -> u64 {
-        by_row::cost(self, set).min(by_column::cost(self, set))
+        by_row::cost(self, set).min(by_column::cost(self, set, self.columns.vars()))
     }
 }
 
