@@ -18,6 +18,7 @@
 
 mod fit;
 mod learner;
+pub mod paper;
 mod search;
 
 pub use fit::{Fit, TermFit};
