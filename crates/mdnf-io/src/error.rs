@@ -55,11 +55,11 @@ pub enum ErrorKind {
     Io(#[from] io::Error),
     #[error(transparent)]
     Invalid(#[from] mdnf_core::Error),
-    #[error("the gzip data is cut off; copy or download the file again")]
-    CutOffGzip,
+    #[error("the gzip data is cut off after {}; copy or download the file again", counted(*lines, "line"))]
+    CutOffGzip { lines: usize },
     #[error("the gzip data is damaged ({0}); copy or download the file again")]
     DamagedGzip(io::Error),
-    #[error("the file holds zero bytes, so it is not text; save it as UTF-8, plain or gzipped")]
+    #[error("the file holds NUL bytes, so it is not text; save it as UTF-8, plain or gzipped")]
     NotText,
     #[error("the file is empty")]
     Empty,

@@ -88,6 +88,10 @@ impl Sink {
             return Ok(Self::Stream(Box::new(io::stdout())));
         }
         let Ok(existing) = fs::metadata(path) else {
+            // Otherwise `results/` would become a file named `results`.
+            if path.to_string_lossy().ends_with(std::path::is_separator) {
+                return Err(io::Error::new(io::ErrorKind::IsADirectory, "this names a folder"));
+            }
             return AtomicWriteFile::open(path).map(Self::Replacement);
         };
         // Opening changes nothing, and refuses a folder or a file that the user may not write.

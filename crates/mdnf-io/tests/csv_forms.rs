@@ -43,6 +43,10 @@ fn saved_forms_read_as_the_clean_one() {
         CLEAN.replace(',', "\t"),
         CLEAN.replace(',', " "),
         CLEAN.replace(',', " , "),
+        "  a   b y\n  0   1 1\n 1 0  0\n1 1 1\n".into(),
+        format!("# {}", CLEAN.replace(',', " ")),
+        "\"a\" \"b\" \"y\"\n\"1\" 0 1 1\n\"2\" 1 0 0\n\"3\" 1 1 1\n".into(),
+        " a b y\n0 0 1 1\n1 1 0 0\n2 1 1 1\n".into(),
         CLEAN.replace('0', "\"0\"").replace('a', "\"a\"").replace(',', ", "),
         CLEAN.replace('0', "FALSE").replace('1', "Yes"),
         CLEAN.replace('0', "0.0").replace('1', "1.000000e+00"),
@@ -119,7 +123,7 @@ fn bad_tables_are_refused_with_the_place_and_cause() {
         ("", "f: the file is empty"),
         ("\n,\n", "f: the file is empty"),
         ("a,y\n", "f: the file has a header but no rows"),
-        ("PK\x03\x04\0\0", "f: the file holds zero bytes, so it is not text"),
+        ("PK\x03\x04\0\0", "f: the file holds NUL bytes, so it is not text"),
         ("a,b,y\n0,1,1\n\n0,1\n", "f:4: the row has 2 cells, expected 3 as on line 1"),
         ("a,y\n0,1,1\n", "f:2: the row has 3 cells, expected 2 as on line 1"),
         ("a,y\n0,1\n37,1\n", "f:3: column 1 (\"a\") holds \"37\", expected 0 or 1"),
@@ -166,6 +170,8 @@ fn broken_gzip_is_refused() {
         let found = refusal(&zipped[..length], &CsvOptions::default());
         assert!(found.starts_with("f: the gzip data is cut off"), "{length}: {found}");
     }
+    let no_trailer = refusal(&zipped[..zipped.len() - 8], &CsvOptions::default());
+    assert!(no_trailer.contains("cut off after 4 lines"), "{no_trailer}");
     let checksum = zipped.len() - 5;
     zipped[checksum] ^= 1;
     assert!(refusal(zipped, &CsvOptions::default()).starts_with("f: the gzip data is damaged"));
@@ -179,4 +185,26 @@ fn input_past_a_limit_is_refused() {
 
     let error = read_csv("0,".repeat(COLUMN_LIMIT + 1).as_bytes(), &CsvOptions::default());
     assert!(matches!(error.unwrap_err().kind(), ErrorKind::TooManyColumns));
+}
+
+#[test]
+fn a_run_of_spaces_is_never_an_ignored_cell() {
+    let found = refusal("a id y\n0 p 1\n1  0\n", &choose(None, None, &["id"]));
+    assert_eq!(found, "f:3: the row has 2 cells, expected 3 as on line 1");
+}
+
+#[test]
+fn an_unnamed_target_is_called_y() {
+    assert_eq!(read("a,b,\n1,0,1\n", &CsvOptions::default()).schema.target.unwrap(), "y");
+}
+
+#[test]
+fn a_target_picked_from_several_columns_is_noted() {
+    let options =
+        CsvOptions { variables: Variables::Named(vec!["a".into()]), ..CsvOptions::default() };
+    assert_eq!(
+        read("y,a,z\n1,1,0\n", &options).schema.notes,
+        [Note::TargetAssumed { position: 3 }]
+    );
+    assert_eq!(read("y,a\n1,1\n", &options).schema.notes, []);
 }

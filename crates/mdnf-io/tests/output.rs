@@ -67,3 +67,10 @@ fn a_pipe_is_written_in_place() {
     assert!(fs::metadata(&pipe).unwrap().file_type().is_fifo());
     assert_eq!(reader.join().unwrap(), b"through");
 }
+
+#[test]
+fn a_folders_name_does_not_become_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let refusal = Output::create(folder.path().join("results/")).err().unwrap();
+    assert_eq!(refusal.kind(), std::io::ErrorKind::IsADirectory);
+}

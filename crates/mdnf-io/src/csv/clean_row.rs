@@ -70,7 +70,9 @@ impl CleanRow {
                 }
                 Step::Skip => {
                     let stops = [self.delimiter, b'\n', b'\r', b'"'];
-                    rest.iter().position(|byte| stops.iter().contains(byte))?
+                    let length = rest.iter().position(|byte| stops.iter().contains(byte))?;
+                    // Two spaces are one gap, not an empty cell.
+                    (length > 0 || self.delimiter != b' ').then_some(length)?
                 }
             };
         }

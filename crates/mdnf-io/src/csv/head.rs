@@ -37,11 +37,14 @@ impl Head {
         let titles = titles.count();
         let (top, below) = rows[titles..].split_first().ok_or(ErrorKind::Empty)?;
 
+        let is_header = top.is_header(options);
+        let top = if is_header { &top.aligned_with(below) } else { top };
+
         // A delimiter at the end of every line makes no column.
         let filled = below.iter().map(Row::extent).fold(top.extent(), usize::max);
         let columns = filled.min(top.cells.len());
-        let names = (top.is_header(options))
-            .then(|| top.cells[..columns].iter().map(clean_name).collect::<Vec<_>>());
+        let names =
+            is_header.then(|| top.cells[..columns].iter().map(clean_name).collect::<Vec<_>>());
         let (start, body_line) = if names.is_some() { top.end } else { top.start };
         blocks.resume_as_records(&text[start..], delimiter);
         Ok(Self { delimiter, columns, names, titles, top_line: top.line, body_line })
@@ -103,6 +106,7 @@ fn usual_width(rows: &[Row]) -> usize {
     widths.into_iter().max_by_key(|&(width, rows)| (rows, width)).map_or(0, |(width, _)| width)
 }
 
+#[derive(Clone)]
 struct Row {
     cells: Vec<Vec<u8>>,
     line: u64,
@@ -126,6 +130,22 @@ impl Row {
         let lone = self.extent() == 1 && usual_width > 1;
         let short = self.extent() < usual_width && self.extent() != next.extent();
         self.bits() == 0 && (lone || short && next.bits() == 0)
+    }
+
+    /// This header with a cell for each column, where NumPy writes one more and R one fewer.
+    fn aligned_with(&self, below: &[Self]) -> Self {
+        let mut header = self.clone();
+        let all_have = |width| below.iter().all(|row| row.extent() == width);
+        let row_names = || below.iter().map(|row| &row.cells[0]);
+        if self.cells[0] == b"#" && self.extent() > 1 && all_have(self.extent() - 1) {
+            header.cells.remove(0);
+        } else if all_have(self.cells.len() + 1)
+            && row_names().all_unique()
+            && row_names().any(|name| cell::bit(name).is_none())
+        {
+            header.cells.insert(0, Vec::new());
+        }
+        header
     }
 
     /// Whether the cells are names. A first row with a stray value in it must not pass for them.

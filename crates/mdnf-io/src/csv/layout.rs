@@ -15,7 +15,7 @@ pub struct Schema {
     /// A distinct name for each variable: its header cell or, without one, `x1`, `x2` and so on.
     /// Names hold no control characters.
     pub names: Vec<String>,
-    /// The name of the target column (`y` without a header), if there is one.
+    /// The name of the target column (`y` if it has none), if there is one.
     pub target: Option<String>,
     /// Whether the names come from the file.
     pub has_header: bool,
@@ -34,6 +34,11 @@ pub enum Note {
     },
     /// The first column has no name, as when pandas or R saves row numbers.
     IndexSkipped,
+    /// The formula's variables left several columns over, and the last became the target.
+    TargetAssumed {
+        /// Its position, counted from one.
+        position: usize,
+    },
 }
 
 impl fmt::Display for Note {
@@ -43,6 +48,9 @@ impl fmt::Display for Note {
                 write!(f, "skipped the text above the table, which starts on line {table_line}")
             }
             Self::IndexSkipped => f.write_str("skipped the unnamed first column as row numbers"),
+            Self::TargetAssumed { position } => {
+                write!(f, "took column {position} as the target, though others could be")
+            }
         }
     }
 }
@@ -161,7 +169,11 @@ impl<'a> Chooser<'a> {
         };
         let mut free: Vec<_> = self.roles.iter().positions(Option::is_none).collect();
         if options.target == Target::Last {
-            self.roles[free.pop().ok_or(ErrorKind::NoTarget)?] = Some(Role::Target);
+            let target = free.pop().ok_or(ErrorKind::NoTarget)?;
+            self.roles[target] = Some(Role::Target);
+            if named.is_some() && !free.is_empty() {
+                self.notes.push(Note::TargetAssumed { position: target + 1 });
+            }
         } else if options.target == Target::None && expected == free.len().checked_sub(1) {
             free.pop();
         }
@@ -230,7 +242,8 @@ impl<'a> Chooser<'a> {
             }
         }
         let target = self.roles.iter().position(|&role| role == Some(Role::Target));
-        let target = target.map(|column| name(column).unwrap_or_else(|| "y".into()));
+        let target = target.map(|column| name(column).filter(|name| !name.is_empty()));
+        let target = target.map(|name| name.unwrap_or_else(|| "y".into()));
         Ok(Schema { names, target, has_header: header.is_some(), notes: self.notes.clone() })
     }
 }

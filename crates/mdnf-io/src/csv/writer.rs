@@ -4,6 +4,8 @@ use std::ops::Range;
 use mdnf_core::{Backend, Rows, Sample, Var};
 use rayon::prelude::*;
 
+use crate::text::clean_name;
+
 /// About how much text a thread makes at a time.
 const PIECE_BYTES: usize = 1 << 19;
 
@@ -18,7 +20,7 @@ static SPELLINGS: [[u8; 16]; 256] = {
     table
 };
 
-/// Writes samples as one 0/1 table with the header `x1,...,xn,y`.
+/// Writes samples as one 0/1 table with the header `x1,...,xn,y`, or with given names.
 pub struct CsvWriter<W> {
     out: W,
     vars: usize,
@@ -32,10 +34,22 @@ impl<W: Write> CsvWriter<W> {
     ///
     /// # Errors
     /// If `out` does.
-    pub fn new(mut out: W, vars: usize) -> io::Result<Self> {
-        let header: String = Var::all(vars).map(|var| format!("{var},")).collect();
-        out.write_all((header + "y\n").as_bytes())?;
-        Ok(Self { out, vars, unwritten: Vec::new(), spare: Vec::new() })
+    pub fn new(out: W, vars: usize) -> io::Result<Self> {
+        Self::with_names(out, &Vec::from_iter(Var::all(vars).map(|var| var.to_string())))
+    }
+
+    /// Writes a header of these `names`. The label is `y`, with as many `_` as make it distinct.
+    ///
+    /// # Errors
+    /// If `out` does.
+    pub fn with_names(mut out: W, names: &[String]) -> io::Result<Self> {
+        let mut label = String::from("y");
+        while names.contains(&label) {
+            label.push('_');
+        }
+        let header: String = names.iter().map(|name| header_cell(name) + ",").collect();
+        out.write_all((header + &label + "\n").as_bytes())?;
+        Ok(Self { out, vars: names.len(), unwritten: Vec::new(), spare: Vec::new() })
     }
 
     /// Writes the rows of `sample`. Rayon's threads make the text while this one writes it.
@@ -71,6 +85,17 @@ impl<W: Write> CsvWriter<W> {
     pub fn into_inner(self) -> W {
         self.out
     }
+}
+
+/// A name as a cell that reads back the same, and that a spreadsheet takes for text.
+fn header_cell(name: &str) -> String {
+    let name = clean_name(name);
+    if name.chars().all(|c| c.is_alphanumeric() || c == '_') {
+        return name;
+    }
+    // The space keeps it from being a formula, and the reader trims it off.
+    let guard = if name.starts_with(['=', '+', '-', '@']) { " " } else { "" };
+    format!("\"{guard}{}\"", name.replace('"', "\"\""))
 }
 
 /// Overwrites `text` with the lines of `rows`.

@@ -20,6 +20,8 @@ pub fn open(path: impl AsRef<Path>) -> Result<Box<dyn Read + Send>, Error> {
 pub(super) struct Input<'a> {
     text: Box<dyn Read + Send + 'a>,
     gzip: bool,
+    // Only for gzip, to say where it is cut off: the line feeds and carriage returns so far.
+    breaks: [usize; 2],
 }
 
 impl<'a> Input<'a> {
@@ -31,7 +33,7 @@ impl<'a> Input<'a> {
         let bytes: Box<dyn Read + Send> =
             if gzip { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
-        Ok(Self { text: Box::new(text), gzip })
+        Ok(Self { text: Box::new(text), gzip, breaks: [0; 2] })
     }
 
     /// Fills `buffer` unless the text ends first, and says how much was read.
@@ -40,10 +42,18 @@ impl<'a> Input<'a> {
         while filled < buffer.len() {
             match self.text.read(&mut buffer[filled..]) {
                 Ok(0) => break,
-                Ok(read) => filled += read,
+                Ok(read) => {
+                    if self.gzip {
+                        self.count_breaks(&buffer[filled..][..read]);
+                    }
+                    filled += read;
+                }
                 Err(error) => match error.kind() {
                     io::ErrorKind::Interrupted => {}
-                    io::ErrorKind::UnexpectedEof if self.gzip => return Err(ErrorKind::CutOffGzip),
+                    io::ErrorKind::UnexpectedEof if self.gzip => {
+                        let [feeds, returns] = self.breaks;
+                        return Err(ErrorKind::CutOffGzip { lines: feeds.max(returns) });
+                    }
                     io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData if self.gzip => {
                         return Err(ErrorKind::DamagedGzip(error));
                     }
@@ -52,5 +62,11 @@ impl<'a> Input<'a> {
             }
         }
         Ok(filled)
+    }
+
+    fn count_breaks(&mut self, text: &[u8]) {
+        for (seen, byte) in self.breaks.iter_mut().zip(*b"\n\r") {
+            *seen += memchr::memchr_iter(byte, text).count();
+        }
     }
 }

@@ -99,12 +99,28 @@ impl<'a> Records<'a> {
                 }
             }
         }
+        if self.delimiter == b' ' {
+            cells = drop_empty_cells(&mut self.ends[..cells]);
+        }
         read += usize::from(self.text[read - 1..].starts_with(b"\r\n"));
         let (record, rest) = self.text.split_at(read);
         self.line += lines(record).count() as u64;
         self.text = rest;
         Ok(cells)
     }
+}
+
+/// Makes a run of spaces one gap, as in aligned columns, and counts the cells that are left.
+fn drop_empty_cells(ends: &mut [usize]) -> usize {
+    let (mut kept, mut start) = (0, 0);
+    for cell in 0..ends.len() {
+        if ends[cell] > start {
+            start = ends[cell];
+            ends[kept] = start;
+            kept += 1;
+        }
+    }
+    kept
 }
 
 impl Record<'_> {

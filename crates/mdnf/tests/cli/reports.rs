@@ -95,3 +95,13 @@ fn a_generated_formula_is_learned_back() {
     assert_eq!(desk.json("compare f.dnf h.dnf --json")["equivalent"], true);
     assert_eq!(desk.json("score h.dnf data.csv --json")["accuracy"], 1.0);
 }
+
+#[test]
+fn a_sample_keeps_the_formulas_names() {
+    let formula = "c column 1 y\nc column 2 =a, \"b\"\np dnf 2 1\n1 2 0\n";
+    let desk = Desk::new().with("named.dnf", formula);
+    desk.stdout("sample named.dnf --rows 99 -o drawn.csv");
+    assert!(desk.read("drawn.csv").starts_with("y,\" =a, \"\"b\"\"\",y_\n"));
+    assert_eq!(desk.json("score named.dnf drawn.csv --json")["accuracy"], 1.0);
+    assert_eq!(desk.stdout("learn drawn.csv -o -"), formula);
+}

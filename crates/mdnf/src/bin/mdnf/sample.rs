@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 use indicatif::ProgressBar;
 use mdnf::Oracle;
-use mdnf::io::CsvWriter;
+use mdnf::io::{CsvWriter, NamedDnf};
 use mdnf::random::ExampleOracle;
 
 use crate::console::Console;
@@ -37,7 +37,7 @@ pub struct Sample {
 impl Sample {
     pub fn run(self, console: Console) -> Result<()> {
         let destination = Destination::open(&self.output, &[&self.formula])?;
-        let formula = files::read_formula(&self.formula)?.formula;
+        let NamedDnf { formula, names } = files::read_formula(&self.formula)?;
         let mut oracle =
             ExampleOracle::new(formula, self.seed).with_bias(self.bias)?.with_noise(self.noise)?;
         // On standard output a bar would mix with the rows, or with the next command's own bar.
@@ -49,7 +49,10 @@ impl Sample {
         // A power of two, so that batches end where the oracle's blocks do.
         let batch = (BATCH_CELLS / (oracle.vars() + 1).next_power_of_two()).clamp(512, 1 << 20);
         destination.write(|out| {
-            let mut writer = CsvWriter::new(out, oracle.vars())?;
+            let mut writer = match &names {
+                Some(names) => CsvWriter::with_names(out, names),
+                None => CsvWriter::new(out, oracle.vars()),
+            }?;
             while oracle.drawn() < self.rows {
                 let rows = (self.rows - oracle.drawn()).min(batch as u64);
                 writer.write(&oracle.draw(rows as usize))?;
