@@ -1,10 +1,11 @@
 use std::iter::zip;
 use std::ops::RangeInclusive;
 
-use mdnf_core::{BitColumn, Columns, Dnf, Oracle, Term, Var};
+use mdnf_core::{BitColumn, Columns, Dnf, Oracle, Var};
 use rayon::prelude::*;
 
 use crate::ExampleOracle;
+use crate::relevant::over_relevant_vars;
 
 /// The variables that run through all their values within one block of the truth table.
 const BLOCK_VARS: usize = 14;
@@ -91,23 +92,13 @@ impl Disagreement {
     }
 }
 
-/// Renumbers the variables that either formula uses from zero, in the same order.
-fn over_relevant_vars(pair: [Dnf; 2]) -> [Dnf; 2] {
-    let relevant: Term = pair.iter().flat_map(Dnf::terms).flat_map(Term::vars).copied().collect();
-    let rank = |var: &Var| relevant.vars().partition_point(|other| other < var);
-    pair.map(|formula| {
-        let terms = formula.terms().iter().map(|term| Term::of(term.vars().iter().map(rank)));
-        Dnf::new(relevant.width(), terms.collect()).expect("ranks are below their number")
-    })
-}
-
 fn count_differing(left: &BitColumn, right: &BitColumn) -> u64 {
     zip(left.words(), right.words()).map(|(l, r)| u64::from((l ^ r).count_ones())).sum()
 }
 
 #[cfg(test)]
 mod tests {
-    use mdnf_core::Point;
+    use mdnf_core::{Point, Term};
 
     use super::*;
     use crate::RandomDnf;

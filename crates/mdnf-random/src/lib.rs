@@ -1,4 +1,5 @@
-//! Random monotone DNFs, and seeded examples of any monotone DNF.
+//! Random monotone DNFs, seeded examples of any monotone DNF, and the [`Conditions`] under which
+//! "Learning random monotone DNF" (Jackson, Lee, Servedio and Wan) guarantees to learn it.
 //!
 //! ```
 //! use mdnf_core::Oracle;
@@ -16,12 +17,16 @@
 //! This crate knows nothing of files or learners.
 
 mod coin;
+mod conditions;
 mod disagreement;
 mod error;
+pub mod family;
 mod model;
 mod oracle;
+mod relevant;
 mod stream;
 
+pub use conditions::{Basis, Conditions, Figure, Obstacle, SetProfile};
 pub use disagreement::Disagreement;
 pub use error::Error;
 pub use model::RandomDnf;
