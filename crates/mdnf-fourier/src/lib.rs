@@ -23,6 +23,7 @@
 
 mod coverage;
 mod error;
+mod log_score;
 mod row_sums;
 mod set_counts;
 mod threads;
@@ -30,6 +31,7 @@ mod weighted;
 
 pub use coverage::Coverage;
 pub use error::Error;
+pub use log_score::log_score;
 pub use mdnf_core::Backend;
 pub use row_sums::row_sums;
 pub use set_counts::SetCounts;

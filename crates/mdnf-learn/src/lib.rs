@@ -16,10 +16,13 @@
 //! The learners know only monotone DNF over bit columns. They open no files and print nothing,
 //! and they run on the current rayon pool.
 
+mod calibrated;
+mod covering;
 mod fit;
 mod learner;
 pub mod paper;
 mod search;
 
+pub use calibrated::{Calibrated, CalibratedError, CalibratedRun};
 pub use fit::{Fit, TermFit};
 pub use learner::{Ending, Learned, Learner, Progress};

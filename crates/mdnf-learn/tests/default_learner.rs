@@ -82,3 +82,17 @@ fn a_stopped_search_keeps_its_terms_and_says_so() {
     assert_eq!(learned.ending, Ending::CutShort);
     assert!((5..target.terms().len()).contains(&learned.formula.terms().len()));
 }
+
+#[test]
+fn both_labels_without_variables_are_a_contradiction() {
+    let sample = Sample::new(Columns::zeros(0, 2), BitColumn::from_iter([true, false])).unwrap();
+    let ending = Learner::default().learn(&sample).ending;
+    assert_eq!(ending, Ending::Contradiction { positive_row: 0, negative_row: 1 });
+}
+
+#[test]
+fn wide_terms_on_dense_inputs_are_found() {
+    let target = RandomDnf::with_width(200, 5, 20).unwrap().draw(1).reduce();
+    let sample = ExampleOracle::new(target.clone(), 1).with_bias(0.9).unwrap().draw(50_000);
+    assert_eq!(Learner::default().learn(&sample).formula, target);
+}

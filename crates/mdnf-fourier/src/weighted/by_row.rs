@@ -28,13 +28,13 @@ pub(super) fn cost(weighted: &WeightedRows, set: &Term) -> u64 {
 }
 
 fn block_rows(weighted: &WeightedRows) -> usize {
-    let fitting = BLOCK_BYTES / (8 * weighted.rows.row_words());
+    let fitting = BLOCK_BYTES / (8 * weighted.rows.row_words().max(1));
     fitting.clamp(*BLOCK_ROWS.start(), *BLOCK_ROWS.end()) / LINE_BITS * LINE_BITS
 }
 
 #[inline(always)]
 pub(super) fn count<S: Simd>(simd: S, weighted: &WeightedRows, jobs: &mut [(&Term, &mut [u64])]) {
-    if jobs.is_empty() {
+    if jobs.is_empty() || weighted.rows.vars() == 0 {
         return;
     }
     let (rows, lanes) = (&weighted.rows, S::u64s::LEN);

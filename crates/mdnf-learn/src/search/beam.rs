@@ -8,8 +8,8 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::Context;
-use super::cover::Cover;
 use super::field::{Counts, Field};
+use crate::covering::Cover;
 
 /// Pairs that start from each single variable.
 const FAN: usize = 4;
@@ -53,8 +53,11 @@ pub(super) fn search(
         found.extend(nodes.extract_if(.., |node| node.pure).map(|node| node.set));
         nodes.retain(|node| seen.insert(node.set.clone()));
         nodes.truncate(width);
-        let lighter: Vec<_> =
-            nodes.par_iter().with_min_len(16).map(|node| drop_idle(field, node, &seen)).collect();
+        let lighter: Vec<_> = nodes
+            .par_iter()
+            .with_min_len(16)
+            .map(|node| drop_idle(field, node, step, &seen))
+            .collect();
         frontier = zip(nodes, lighter)
             .filter_map(|(node, lighter)| match lighter {
                 Some(set) => seen.insert(set.clone()).then_some(set),
@@ -111,8 +114,10 @@ fn best_children(
 }
 
 /// The set less a variable that its score hardly needs. Early choices are the least informed.
-fn drop_idle(field: &Field, node: &Node, seen: &HashSet<Term>) -> Option<Term> {
-    if node.set.width() < 3 {
+fn drop_idle(field: &Field, node: &Node, step: usize, seen: &HashSet<Term>) -> Option<Term> {
+    // Where nearly every row has a variable, dropping it costs little even if it is right, and a
+    // path could trade such variables for ever. So a path may drop only as many as it has kept.
+    if node.set.width() < 3 || step > 2 * node.set.width() {
         return None;
     }
     zip(node.set.vars(), field.scores_without_each(&node.set))

@@ -7,8 +7,7 @@ use mdnf_fourier::WeightedRows;
 use rand::{Rng, RngExt};
 
 use super::contrast::Contrast;
-use super::pool::{Class, Pool};
-use super::strata::Strata;
+use crate::covering::{Class, Pool, Strata};
 
 /// A stratum weighs as its hazard to this power. The chance that the rest of a term holds grows
 /// with the hazard: at power 1 if all of the term is still to find, and at 0 if none is.

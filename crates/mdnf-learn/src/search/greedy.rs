@@ -7,10 +7,9 @@ use mdnf_fourier::WeightedRows;
 use rayon::prelude::*;
 
 use super::Context;
-use super::cover::Cover;
 use super::field::Counts;
-use super::pool::Pool;
 use crate::Ending;
+use crate::covering::{Cover, Pool};
 
 /// Grows each set, by variables that `allowed` lets it take, until the pool admits it or no
 /// variable helps. Each step takes the variable of greatest information gain on `positives`.

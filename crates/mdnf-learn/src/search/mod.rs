@@ -1,28 +1,23 @@
 //! The default learner's search. docs/learner.md explains it.
 
-mod accept;
 mod beam;
 mod contrast;
-mod cover;
 mod field;
 mod greedy;
-mod pool;
-mod price;
 mod rounds;
-mod strata;
 mod subsample;
 
 use std::ops::ControlFlow;
 
-use mdnf_core::{Dnf, Sample};
+use mdnf_core::Sample;
 use mdnf_fourier::Coverage;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use self::cover::Cover;
-use self::pool::Pool;
 use self::rounds::Outcome;
 use self::subsample::Subsample;
+use crate::covering::{Cover, Pool};
+
 use crate::{Ending, Fit, Learned, Learner, Progress};
 
 /// What every step of a search shares.
@@ -57,15 +52,13 @@ pub(crate) fn learn(
         let mut cover = Cover::new(&pool, terms);
         let outcome = rounds::run(&mut cover, subsample.can_grow(), &mut context);
         if outcome == Outcome::WantsRows {
-            terms = cover.into_terms();
+            terms = cover.terms().to_vec();
             subsample.grow();
             continue;
         }
         let contradiction = greedy::cover_rest(&mut cover, &mut context);
         cover.drop_redundant();
-        let formula = Dnf::new(sample.vars(), cover.into_terms())
-            .expect("terms use the sample's variables")
-            .reduce();
+        let formula = cover.into_formula();
         let coverage = Coverage::new(
             formula.terms(),
             sample.inputs(),

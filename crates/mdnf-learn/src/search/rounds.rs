@@ -1,10 +1,12 @@
 //! Rounds of beam search, each wider or on more rows when the last found little.
 
-use super::accept::accept;
-use super::cover::Cover;
+use mdnf_core::Term;
+use rayon::iter::Either;
+use rayon::prelude::*;
+
 use super::field::Field;
-use super::strata::Strata;
-use super::{Context, beam};
+use super::{Context, beam, greedy};
+use crate::covering::{Cover, Offers, Strata};
 
 /// The widths that a beam may have.
 const WIDTHS: std::ops::RangeInclusive<usize> = 32..=2048;
@@ -48,4 +50,25 @@ pub(super) fn run(cover: &mut Cover, can_grow: bool, context: &mut Context) -> O
         width = (if quick { width } else { 2 * width }).min(enough).clamp(narrowest, widest);
     }
     Outcome::Done
+}
+
+/// Turns the beam's sets into terms, adds those that pay for themselves, and counts them.
+fn accept(
+    cover: &mut Cover,
+    strata: &Strata,
+    field: &Field,
+    sets: Vec<Term>,
+    context: &mut Context,
+) -> usize {
+    let (pool, offers) = (cover.pool, Offers::new(cover, strata));
+    // The field holds only some of the negative rows, so a set may need more variables yet.
+    let (mut terms, mut unfinished): (Vec<_>, Vec<_>) = sets
+        .into_par_iter()
+        .partition_map(|set| pool.shrink(set).map_or_else(Either::Right, Either::Left));
+    unfinished.retain(|set| offers.is_worthwhile(cover, set));
+    greedy::complete(pool, &field.positives, &mut unfinished, |_, _| true, context);
+    terms.par_extend(unfinished.into_par_iter().filter_map(|set| pool.shrink(set).ok()));
+    terms.sort_unstable();
+    terms.dedup();
+    offers.accept(cover, terms)
 }

@@ -4,6 +4,8 @@ use mdnf_core::{BitColumn, Sample};
 use rand::Rng;
 use rand::seq::SliceRandom;
 
+use crate::covering::example_rows;
+
 /// Words of rows that are taken in together: two cache lines of each column.
 const CHUNK_WORDS: usize = 16;
 
@@ -22,10 +24,7 @@ pub(super) struct Subsample {
 impl Subsample {
     pub(super) fn new(sample: &Sample, rng: &mut impl Rng) -> Self {
         let taken = BitColumn::zeros(sample.rows());
-        let eligible = match sample.counts() {
-            Some(counts) => counts.iter().map(|&count| count > 0).collect(),
-            None => !&taken,
-        };
+        let eligible = example_rows(sample);
         let mut waiting = Vec::from_iter(0..sample.rows().div_ceil(64 * CHUNK_WORDS));
         waiting.shuffle(rng);
         let mut subsample = Self { eligible, taken, waiting, taken_chunks: 0 };

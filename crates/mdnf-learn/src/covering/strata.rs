@@ -8,21 +8,21 @@ const STEPS: f64 = 3.0;
 const REACH: f64 = 3.0;
 
 /// The pool's rows, in groups whose chance of being positive is about even.
-pub(super) struct Strata {
-    pub(super) groups: Vec<Stratum>,
+pub(crate) struct Strata {
+    pub(crate) groups: Vec<Stratum>,
     /// The stratum of each positive row.
     of_positive: Vec<u8>,
 }
 
 #[derive(Default)]
-pub(super) struct Stratum {
-    pub(super) positives: Vec<u32>,
-    pub(super) negatives: Vec<u32>,
+pub(crate) struct Stratum {
+    pub(crate) positives: Vec<u32>,
+    pub(crate) negatives: Vec<u32>,
 }
 
 impl Strata {
     /// Groups the rows by the given sums, in steps of a fraction of their spread.
-    pub(super) fn new(positive_sums: &[u32], negative_sums: &[u32]) -> Self {
+    pub(crate) fn new(positive_sums: &[u32], negative_sums: &[u32]) -> Self {
         let sums = || positive_sums.iter().chain(negative_sums).map(|&sum| u64::from(sum));
         let rows = (positive_sums.len() + negative_sums.len()).max(1) as f64;
         let mean = sums().sum::<u64>() as f64 / rows;
@@ -49,7 +49,7 @@ impl Strata {
     }
 
     /// Lists in each stratum the positive rows that are still open.
-    pub(super) fn keep_open(&mut self, open: &BitColumn) {
+    pub(crate) fn keep_open(&mut self, open: &BitColumn) {
         self.groups.iter_mut().for_each(|stratum| stratum.positives.clear());
         for row in open.ones() {
             self.groups[usize::from(self.of_positive[row])].positives.push(row as u32);
@@ -57,7 +57,7 @@ impl Strata {
     }
 
     /// The chance that an open row of each stratum is positive, smoothed towards its neighbours.
-    pub(super) fn chances(&self) -> Vec<f32> {
+    pub(crate) fn chances(&self) -> Vec<f32> {
         let sizes =
             |stratum: &Stratum| (stratum.positives.len() as f32, stratum.negatives.len() as f32);
         let mut blocks: Vec<(f32, f32, usize)> = Vec::new();
@@ -75,11 +75,7 @@ impl Strata {
         blocks.into_iter().flat_map(spread_out).collect()
     }
 
-    /// For any positive rows, how unlikely the baseline finds their labels, in nats.
-    pub(super) fn surprise(&self) -> impl Fn(&[u32]) -> f32 + Sync {
-        let by_stratum: Vec<f32> = self.chances().into_iter().map(|chance| -chance.ln()).collect();
-        move |rows| {
-            rows.iter().map(|&row| by_stratum[usize::from(self.of_positive[row as usize])]).sum()
-        }
+    pub(crate) fn of_positive(&self, row: u32) -> usize {
+        self.of_positive[row as usize].into()
     }
 }

@@ -1,6 +1,6 @@
 //! The terms found so far, and the positive rows that they leave open.
 
-use mdnf_core::{BitColumn, Term};
+use mdnf_core::{BitColumn, Dnf, Term};
 use mdnf_fourier::Coverage;
 use rayon::prelude::*;
 
@@ -10,39 +10,39 @@ use crate::Progress;
 
 /// No term covers a negative row of the pool.
 #[derive(Clone)]
-pub(super) struct Cover<'a> {
-    pub(super) pool: &'a Pool,
+pub(crate) struct Cover<'a> {
+    pub(crate) pool: &'a Pool,
     terms: Vec<Term>,
     open: BitColumn,
 }
 
 impl<'a> Cover<'a> {
     /// Starts from those of `terms` that the pool admits.
-    pub(super) fn new(pool: &'a Pool, terms: Vec<Term>) -> Self {
+    pub(crate) fn new(pool: &'a Pool, terms: Vec<Term>) -> Self {
         let terms = terms.into_par_iter().filter(|term| pool.admits(term)).collect();
         let mut cover = Self { pool, terms, open: BitColumn::default() };
         cover.open = !&cover.coverage().once;
         cover
     }
 
-    pub(super) fn terms(&self) -> &[Term] {
+    pub(crate) fn terms(&self) -> &[Term] {
         &self.terms
     }
 
-    pub(super) fn into_terms(self) -> Vec<Term> {
-        self.terms
+    pub(crate) fn into_formula(self) -> Dnf {
+        Dnf::new(self.pool.vars(), self.terms).expect("terms use the pool's variables").reduce()
     }
 
     /// The positive rows that no term covers.
-    pub(super) fn open(&self) -> &BitColumn {
+    pub(crate) fn open(&self) -> &BitColumn {
         &self.open
     }
 
-    pub(super) fn prices(&self) -> Prices {
+    pub(crate) fn prices(&self) -> Prices {
         Prices::new(self.pool.vars(), &self.terms)
     }
 
-    pub(super) fn progress(&self) -> Progress {
+    pub(crate) fn progress(&self) -> Progress {
         let positives = self.open.rows();
         Progress {
             terms: self.terms.len(),
@@ -52,19 +52,19 @@ impl<'a> Cover<'a> {
     }
 
     /// The open rows that `term` covers.
-    pub(super) fn newly_covered(&self, term: &Term) -> Vec<u32> {
+    pub(crate) fn newly_covered(&self, term: &Term) -> Vec<u32> {
         let mut rows = self.pool.positives.cover(term);
         rows &= &self.open;
         rows.ones().map(|row| row as u32).collect()
     }
 
     /// Adds a term that the pool admits. `rows` holds at least the open rows that it covers.
-    pub(super) fn add(&mut self, term: Term, rows: &[u32]) {
+    pub(crate) fn add(&mut self, term: Term, rows: &[u32]) {
         rows.iter().for_each(|&row| self.open.set(row as usize, false));
         self.terms.push(term);
     }
 
-    pub(super) fn coverage(&self) -> Coverage {
+    pub(crate) fn coverage(&self) -> Coverage {
         let columns = self.pool.positives.unit.columns();
         Coverage::new(
             &self.terms,
@@ -76,7 +76,7 @@ impl<'a> Cover<'a> {
     }
 
     /// Drops, least support first, each term whose rows other terms cover too.
-    pub(super) fn drop_redundant(&mut self) {
+    pub(crate) fn drop_redundant(&mut self) {
         let totals = self.coverage().terms;
         let (mut spare, mut needed) = (Vec::new(), Vec::new());
         for (term, [support, unique]) in self.terms.drain(..).zip(totals) {
