@@ -10,15 +10,19 @@ use crate::relevant::over_relevant_vars;
 /// The variables that run through all their values within one block of the truth table.
 const BLOCK_VARS: usize = 14;
 const BLOCK_ROWS: usize = 1 << BLOCK_VARS;
+/// The steps that [`Dnf::probabilities`] may take beyond two for each literal.
+const EXACT_BUDGET: u64 = 1 << 18;
+/// The smallest difference of probabilities, relative to them, that rounding leaves meaningful.
+const RESOLUTION: f64 = 1e-9;
 /// The 97.5th percentile of the standard normal distribution.
 const Z_95: f64 = 1.959_963_984_540_054;
 
 /// How often two formulas differ on a uniformly random input.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Disagreement {
-    differing: u64,
-    inputs: u64,
-    exact: bool,
+    rate: f64,
+    /// How many random inputs it was measured on, unless it is exact.
+    inputs: Option<u64>,
 }
 
 impl Disagreement {
@@ -27,43 +31,42 @@ impl Disagreement {
     /// How many random inputs are compared when there are more.
     pub const SAMPLED_INPUTS: u64 = 1 << 22;
 
-    /// Exact for equivalent formulas, and for those that together depend on at most
-    /// [`EXACT_VARS`](Self::EXACT_VARS) variables. Otherwise estimated from inputs that `seed` fixes.
+    /// Exact for equivalent formulas, for those that together depend on at most
+    /// [`EXACT_VARS`](Self::EXACT_VARS) variables, and for those whose
+    /// [probabilities](Dnf::probabilities) are cheap. Otherwise estimated from inputs that `seed` fixes.
     ///
     /// The formulas need not have the same number of variables.
     pub fn between(left: &Dnf, right: &Dnf, seed: u64) -> Self {
         let pair = over_relevant_vars([left.reduce(), right.reduce()]);
         if pair[0] == pair[1] {
-            Self { differing: 0, inputs: 1, exact: true }
+            Self { rate: 0.0, inputs: None }
         } else if pair[0].vars() <= Self::EXACT_VARS {
             Self::enumerate(&pair)
         } else {
-            Self::estimate(pair, seed)
+            Self::decompose(&pair).unwrap_or_else(|| Self::estimate(pair, seed))
         }
     }
 
     /// The probability, or its estimate.
     pub fn rate(self) -> f64 {
-        self.differing as f64 / self.inputs as f64
+        self.rate
     }
 
     /// Whether [`rate`](Self::rate) is the probability itself.
     pub fn is_exact(self) -> bool {
-        self.exact
+        self.inputs.is_none()
     }
 
     /// Wilson's 95% score interval for the probability; a single point if it is known exactly.
     pub fn interval(self) -> RangeInclusive<f64> {
-        if self.exact {
-            return self.rate()..=self.rate();
-        }
-        let (inputs, z_squared) = (self.inputs as f64, Z_95 * Z_95);
+        let Some(inputs) = self.inputs else { return self.rate..=self.rate };
+        let (inputs, z_squared) = (inputs as f64, Z_95 * Z_95);
         // The lower end, in a form that is exactly 0 for a count of 0. The upper is its mirror.
         let lower = |count: f64| {
             let spread = Z_95 * (count * (1.0 - count / inputs) + z_squared / 4.0).sqrt();
             count * count / inputs / (count + z_squared / 2.0 + spread)
         };
-        lower(self.differing as f64)..=1.0 - lower((self.inputs - self.differing) as f64)
+        lower(self.rate * inputs)..=1.0 - lower((1.0 - self.rate) * inputs)
     }
 
     fn enumerate(pair: &[Dnf; 2]) -> Self {
@@ -76,8 +79,17 @@ impl Disagreement {
             let [left, right] = pair.each_ref().map(|f| f.restrict(&outer).evaluate_all(&table));
             count_differing(&left, &right)
         };
-        let differing = (0..1 << (vars - inner)).into_par_iter().map(in_block).sum();
-        Self { differing, inputs: 1 << vars, exact: true }
+        let differing: u64 = (0..1 << (vars - inner)).into_par_iter().map(in_block).sum();
+        Self { rate: differing as f64 / f64::from(1 << vars), inputs: None }
+    }
+
+    /// Pr\[f ≠ g\] = 2 Pr\[f ∨ g\] − Pr\[f\] − Pr\[g\].
+    fn decompose([left, right]: &[Dnf; 2]) -> Option<Self> {
+        let either = Dnf::new(left.vars(), [left.terms(), right.terms()].concat()).ok()?.reduce();
+        let chance = |f: &Dnf| Some(f.probabilities(EXACT_BUDGET + 2 * f.literals() as u64)?.one);
+        let either = chance(&either)?;
+        let rate = (2.0 * either - chance(left)? - chance(right)?).min(1.0);
+        (rate > RESOLUTION * either).then_some(Self { rate, inputs: None })
     }
 
     fn estimate([left, right]: [Dnf; 2], seed: u64) -> Self {
@@ -87,8 +99,9 @@ impl Disagreement {
             let sample = oracle.draw(BLOCK_ROWS);
             count_differing(sample.labels(), &right.evaluate_all(sample.inputs()))
         };
-        let differing = (0..Self::SAMPLED_INPUTS).step_by(BLOCK_ROWS).map(in_block).sum();
-        Self { differing, inputs: Self::SAMPLED_INPUTS, exact: false }
+        let differing: u64 = (0..Self::SAMPLED_INPUTS).step_by(BLOCK_ROWS).map(in_block).sum();
+        let inputs = Self::SAMPLED_INPUTS;
+        Self { rate: differing as f64 / inputs as f64, inputs: Some(inputs) }
     }
 }
 
@@ -101,7 +114,7 @@ mod tests {
     use mdnf_core::{Point, Term};
 
     use super::*;
-    use crate::RandomDnf;
+    use crate::{RandomDnf, family};
 
     #[test]
     fn the_exact_rate_agrees_with_point_by_point_evaluation() {
@@ -127,7 +140,7 @@ mod tests {
     fn the_estimate_is_within_five_deviations_of_a_known_rate() {
         let tribes = (0..10).map(|tribe| Term::of(4 * tribe..4 * tribe + 4));
         let tribes = Dnf::new(40, tribes.collect()).unwrap();
-        let found = Disagreement::between(&tribes, &Dnf::constant(40, true), 0);
+        let found = Disagreement::estimate([tribes.clone(), Dnf::constant(40, true)], 0);
         assert!(!found.is_exact());
         let deviation = 0.5 / (Disagreement::SAMPLED_INPUTS as f64).sqrt();
         assert!((found.rate() - (15.0f64 / 16.0).powi(10)).abs() < 5.0 * deviation);
@@ -135,9 +148,19 @@ mod tests {
     }
 
     #[test]
+    fn formulas_that_decompose_are_exact_at_any_size() {
+        let [more, fewer] = [177, 176].map(|terms| family::tribes(1416, terms, 8).unwrap());
+        let found = Disagreement::between(&more, &fewer, 0);
+        assert!(found.is_exact());
+        assert!((found.rate() - (255.0f64 / 256.0).powi(176) / 256.0).abs() < 1e-13);
+        let [left, right] = [1, 2].map(|seed| RandomDnf::new(64, 64).unwrap().draw(seed));
+        assert!(!Disagreement::between(&left, &right, 0).is_exact());
+    }
+
+    #[test]
     fn the_interval_ends_solve_the_score_equation() {
         for differing in [0, 1, 37, 100] {
-            let found = Disagreement { differing, inputs: 100, exact: false };
+            let found = Disagreement { rate: f64::from(differing) / 100.0, inputs: Some(100) };
             let (low, high) = found.interval().into_inner();
             assert!(low < high && found.interval().contains(&found.rate()));
             for end in [low, high] {

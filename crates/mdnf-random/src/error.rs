@@ -68,6 +68,17 @@ pub enum Error {
         /// The sum of their widths.
         literals: usize,
     },
+    /// The sizes are not those of a [`Regime`](crate::Regime).
+    #[error(
+        "n = 2^{log_vars} and t = 2^{log_terms}, expected n >= 2 and n^1.5 <= t < n^{}",
+        Conditions::SET_SIZE_LIMIT - 1
+    )]
+    OutsideRegime {
+        /// log₂ n.
+        log_vars: f64,
+        /// log₂ t.
+        log_terms: f64,
+    },
     /// A probability lies outside 0 to 1.
     #[error("{what} is {value}, expected a probability from 0 to 1")]
     NotAProbability {

@@ -23,6 +23,7 @@ mod error;
 pub mod family;
 mod model;
 mod oracle;
+mod regime;
 mod relevant;
 mod stream;
 
@@ -31,3 +32,4 @@ pub use disagreement::Disagreement;
 pub use error::Error;
 pub use model::RandomDnf;
 pub use oracle::ExampleOracle;
+pub use regime::Regime;

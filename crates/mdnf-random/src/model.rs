@@ -17,14 +17,19 @@ impl RandomDnf {
     /// The most literals, and the most terms, that a drawn formula can have.
     pub const LITERAL_LIMIT: usize = 100_000_000;
 
-    /// The model at the paper's width, k = ⌊log₂ t⌋, which keeps both labels likely.
+    /// The paper's width, k = ⌊log₂ t⌋, which keeps both labels likely.
     ///
     /// A single term gets width 1 rather than 0, which would make the formula constant.
+    pub fn balanced_width(terms: usize) -> usize {
+        terms.max(2).ilog2() as usize
+    }
+
+    /// The model at the [paper's width](Self::balanced_width).
     ///
     /// # Errors
     /// As [`with_width`](Self::with_width).
     pub fn new(vars: usize, terms: usize) -> Result<Self, Error> {
-        Self::with_width(vars, terms, terms.max(2).ilog2() as usize)
+        Self::with_width(vars, terms, Self::balanced_width(terms))
     }
 
     /// The model at any width.

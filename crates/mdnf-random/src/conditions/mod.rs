@@ -8,6 +8,7 @@ mod unique;
 mod upsilon;
 
 pub use covers::SetProfile;
+pub(crate) use covers::cover_sums;
 pub use figure::{Basis, Figure};
 use mdnf_core::{Dnf, Term};
 

@@ -10,5 +10,6 @@ fn every_command_explains_itself() {
         "predict --help",
         "score --help",
         "compare --help",
+        "check --help",
     ]));
 }

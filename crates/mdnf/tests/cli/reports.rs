@@ -105,3 +105,11 @@ fn a_sample_keeps_the_formulas_names() {
     assert_eq!(desk.json("score named.dnf drawn.csv --json")["accuracy"], 1.0);
     assert_eq!(desk.stdout("learn drawn.csv -o -"), formula);
 }
+
+#[test]
+fn compare_says_when_it_only_estimates() {
+    let desk = Desk::new();
+    desk.stdout("generate --vars 64 --terms 64 -o dense.dnf");
+    let report = desk.stdout("compare cooling.dnf dense.dnf");
+    assert!(report.contains("of 4194304 random inputs (95% interval: "), "{report}");
+}

@@ -1,23 +1,34 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use clap::Args;
+use anyhow::{Context, Result, bail};
+use clap::{Args, ValueEnum};
+use itertools::Itertools;
+use mdnf::Dnf;
 use mdnf::io::write_dnf;
-use mdnf::random::RandomDnf;
+use mdnf::random::{Error, RandomDnf, family};
 
 use crate::files::Destination;
 
 #[derive(Args)]
 pub struct Generate {
-    /// Number of variables
-    #[arg(long, value_name = "N")]
-    vars: usize,
+    /// The kind of formula
+    #[arg(long, value_enum, default_value_t = Family::Random)]
+    family: Family,
+    /// Number of variables [default for tribes and grid: as many as are used]
+    #[arg(long, value_name = "N", required_unless_present = "family")]
+    vars: Option<usize>,
     /// Number of terms
-    #[arg(long, value_name = "T")]
-    terms: usize,
+    #[arg(long, value_name = "T", required_unless_present = "family")]
+    terms: Option<usize>,
     /// Variables in each term [default: floor(log2 T)]
     #[arg(long, value_name = "K")]
     width: Option<usize>,
+    /// For threshold: count only the first M variables [default: N]
+    #[arg(long, value_name = "M")]
+    inputs: Option<usize>,
+    /// For read-k: the most terms that hold one variable
+    #[arg(long, value_name = "R")]
+    reads: Option<usize>,
     /// Fixes the formula
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -26,16 +37,71 @@ pub struct Generate {
     output: PathBuf,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Family {
+    Random,
+    Tribes,
+    Threshold,
+    Grid,
+    ReadK,
+}
+
+impl Family {
+    fn usage(self) -> &'static str {
+        match self {
+            Self::Random => "random takes --vars N --terms T [--width K]",
+            Self::Tribes => "tribes takes --terms T [--width K] [--vars N]",
+            Self::Threshold => "threshold takes --vars N --width K [--inputs M]",
+            Self::Grid => "grid takes --width K [--vars N]",
+            Self::ReadK => "read-k takes --vars N --terms T --reads R [--width K]",
+        }
+    }
+}
+
 impl Generate {
     pub fn run(self) -> Result<()> {
-        let Self { vars, terms, .. } = self;
-        let model = match self.width {
-            Some(width) => RandomDnf::with_width(vars, terms, width)
-                .with_context(|| format!("--vars {vars} --terms {terms} --width {width}")),
-            None => RandomDnf::new(vars, terms)
-                .with_context(|| format!("--vars {vars} --terms {terms} at the default --width")),
-        }?;
         let destination = Destination::open(&self.output, &[])?;
-        destination.write(|out| write_dnf(out, &model.draw(self.seed), None))
+        let Some(formula) = self.build() else { bail!("--family {}", self.family.usage()) };
+        let formula = formula.with_context(|| self.sizes())?;
+        destination.write(|out| write_dnf(out, &formula, None))
+    }
+
+    /// `None` if the options given are not those of the family.
+    fn build(&self) -> Option<Result<Dnf, Error>> {
+        let Self { vars, seed, .. } = *self;
+        let width = self.width.or(self.terms.map(RandomDnf::balanced_width))?;
+        Some(match (self.family, self.terms, self.inputs, self.reads) {
+            (Family::Random, Some(terms), None, None) => {
+                RandomDnf::with_width(vars?, terms, width).map(|model| model.draw(seed))
+            }
+            (Family::Tribes, Some(terms), None, None) => {
+                family::tribes(vars.unwrap_or(terms.saturating_mul(width)), terms, width)
+            }
+            (Family::Threshold, None, inputs, None) => {
+                family::threshold(vars.or(inputs)?, inputs.or(vars)?, width)
+            }
+            (Family::Grid, None, None, None) => {
+                family::grid(vars.unwrap_or(width.saturating_mul(width)), width)
+            }
+            (Family::ReadK, Some(terms), None, Some(reads)) => {
+                family::read_k(vars?, terms, width, reads, seed)
+            }
+            _ => return None,
+        })
+    }
+
+    /// The sizes as they were typed, to head an error.
+    fn sizes(&self) -> String {
+        let Self { vars, terms, width, inputs, reads, .. } = *self;
+        let options = [
+            ("vars", vars),
+            ("terms", terms),
+            ("inputs", inputs),
+            ("reads", reads),
+            ("width", width),
+        ];
+        let given =
+            options.iter().filter_map(|(name, size)| Some(format!("--{name} {}", (*size)?)));
+        given.chain(width.is_none().then(|| "at the default --width".into())).join(" ")
     }
 }

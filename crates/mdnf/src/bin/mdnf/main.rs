@@ -1,5 +1,6 @@
 //! The `mdnf` command. Each subcommand is one module, which wires library calls together.
 
+mod check;
 mod compare;
 mod console;
 mod files;
@@ -35,7 +36,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Draw a random monotone DNF
+    /// Draw a random monotone DNF, or build one of a named family
     Generate(generate::Generate),
     /// Draw random examples, labelled by a formula
     Sample(sample::Sample),
@@ -47,6 +48,8 @@ enum Command {
     Score(score::Score),
     /// List the terms that two formulas share, and how often they disagree
     Compare(compare::Compare),
+    /// Measure the conditions under which Algorithm A is sure to learn a formula
+    Check(check::Check),
 }
 
 impl Cli {
@@ -61,6 +64,7 @@ impl Cli {
             Command::Predict(command) => command.run(console),
             Command::Score(command) => command.run(console),
             Command::Compare(command) => command.run(console),
+            Command::Check(command) => command.run(console),
         })
     }
 }
