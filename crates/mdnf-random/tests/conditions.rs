@@ -66,19 +66,9 @@ fn large_formulas_that_decompose_are_exact() {
 }
 
 #[test]
-fn sampled_intervals_hold_the_exact_values() {
-    let formula = RandomDnf::with_width(33, 40, 6).unwrap().draw(1);
-    let found = check(&formula, 1);
-    assert_eq!(found.alpha.basis, Basis::Sampled);
-    let never = |terms: &[Term]| {
-        Dnf::new(33, terms.to_vec()).unwrap().probabilities(u64::MAX).unwrap().zero
-    };
-    let (first, last) = (never(&formula.terms()[1..]), never(&formula.terms()[..39]));
-    let none = never(formula.terms());
-    for (figure, exact) in [(&found.unique[0], first - none), (&found.unique[39], last - none)] {
-        assert!((figure.low..=figure.high).contains(&exact), "{figure:?} misses {exact}");
-        assert!(figure.high < 1.1 * figure.low);
-    }
+fn an_alpha_too_small_for_a_float_is_not_called_zero() {
+    let found = check(&family::tribes(2400, 2, 1200).unwrap(), 1);
+    assert_eq!((found.alpha.basis, found.obstacle), (Basis::Bounded, Some(Obstacle::Undecided)));
 }
 
 #[test]

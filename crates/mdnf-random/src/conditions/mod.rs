@@ -94,9 +94,18 @@ impl Conditions {
         let width = |place: usize| formula.terms()[place].width();
         let widest = (0..terms).rev().max_by_key(|&place| width(place));
         let kappa = Figure::known(widest.map_or(0, width), widest);
-        let alpha = unique::least(&unique);
+        let mut alpha = unique::least(&unique);
+        let reduced = formula.reduce().terms().len() == terms;
+        // A reduced formula has α > 0, so this is underflow.
+        if reduced && alpha.high < f64::MIN_POSITIVE {
+            (alpha.low, alpha.high) = (0.0, f64::MIN_POSITIVE);
+            alpha.basis = alpha.basis.max(Basis::Bounded);
+        }
         let found = Self { set_size, unique, alpha, beta, upsilon, gamma, kappa, obstacle: None };
-        Ok(Self { obstacle: found.obstacle_in(formula), ..found })
+        Ok(Self {
+            obstacle: if reduced { found.obstacle_in(formula) } else { Some(Obstacle::NotReduced) },
+            ..found
+        })
     }
 
     /// The gap Δ = α/2^s − 3Υ.
@@ -123,9 +132,7 @@ impl Conditions {
 
     fn obstacle_in(&self, formula: &Dnf) -> Option<Obstacle> {
         let (terms, delta) = (formula.terms(), self.delta());
-        if formula.reduce().terms().len() < terms.len() {
-            Some(Obstacle::NotReduced)
-        } else if let Some(place) = terms.iter().position(|term| term.width() < self.set_size) {
+        if let Some(place) = terms.iter().position(|term| term.width() < self.set_size) {
             Some(Obstacle::ShortTerm(place))
         } else if delta.high <= 0.0 {
             Some(Obstacle::NoGap)

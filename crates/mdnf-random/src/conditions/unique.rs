@@ -19,39 +19,45 @@ const ROW_BUDGET: u64 = 1 << 39;
 const SAMPLE_ROWS: u64 = 1 << 20;
 const SAMPLE_BITS: u64 = 1 << 29;
 
+/// All exact, or all sampled.
 pub(super) fn of_each_term(formula: &Dnf, seed: u64) -> Vec<Figure<f64>> {
     let [formula] = over_relevant_vars([formula.clone()]);
-    let (terms, literals) = (formula.terms().len(), formula.literals());
-    let affordable_rows = ROW_BUDGET / (terms * literals).max(1) as u64;
-    let rows = affordable_rows.min(SAMPLE_ROWS).min(SAMPLE_BITS / formula.vars().max(1) as u64);
-    let mut inputs = ExampleOracle::new(Dnf::constant(formula.vars(), false), seed);
-    let exact = |place| {
-        let others = others(&formula, place);
-        let budget = (EXACT_BUDGET / terms).max(2 * literals) as u64;
-        let table_vars = Disagreement::EXACT_VARS.min(affordable_rows.ilog2() as usize);
-        if formula.vars() - formula.terms()[place].width() <= table_vars {
-            Some(Disagreement::between(&others, &Dnf::constant(0, true), seed).rate())
+    let rows = ROW_BUDGET / (formula.terms().len() * formula.literals()).max(1) as u64;
+    exact(&formula, rows).unwrap_or_else(|| sampled(&formula, rows, seed))
+}
+
+/// By truth tables of at most `rows` rows, or else by decomposition.
+fn exact(formula: &Dnf, rows: u64) -> Option<Vec<Figure<f64>>> {
+    let terms = formula.terms();
+    let table_vars = Disagreement::EXACT_VARS.min(rows.ilog2() as usize);
+    let figure = |(place, term): (usize, &Term)| {
+        let others = others(formula, place);
+        let alone = if formula.vars() - term.width() <= table_vars {
+            Disagreement::between(&others, &Dnf::constant(0, true), 0).rate()
         } else {
-            others.probabilities(budget).map(|chance| chance.zero)
-        }
+            let budget = (EXACT_BUDGET / terms.len()).max(2 * formula.literals());
+            others.probabilities(budget as u64)?.zero
+        };
+        Some(Figure::known(all_ones(term.width()) * alone, ()))
     };
-    let known: Vec<_> = (0..terms).into_par_iter().map(exact).collect();
-    let sample = inputs.draw(if known.contains(&None) { rows as usize } else { 0 });
-    let figure = |(place, known): (usize, Option<f64>)| {
-        let satisfied = all_ones(formula.terms()[place].width());
-        if let Some(alone) = known {
-            return Figure::known(satisfied * alone, ());
-        }
-        let others = others(&formula, place);
+    terms.par_iter().enumerate().map(figure).collect()
+}
+
+/// From at most `rows` random inputs.
+fn sampled(formula: &Dnf, rows: u64, seed: u64) -> Vec<Figure<f64>> {
+    let rows = rows.min(SAMPLE_ROWS).min(SAMPLE_BITS / formula.vars() as u64) as usize;
+    let sample = ExampleOracle::new(Dnf::constant(formula.vars(), false), seed).draw(rows);
+    let allowed = (2.0 * formula.terms().len() as f64 / Conditions::RISK).ln() / rows as f64;
+    let figure = |(place, term): (usize, &Term)| {
+        let (others, satisfied) = (others(formula, place), all_ones(term.width()));
         let alone = 1.0 - others.evaluate_all(sample.inputs()).count_ones() as f64 / rows as f64;
-        let allowed = (2.0 * terms as f64 / Conditions::RISK).ln() / rows as f64;
         let [low, high] = [0.0, 1.0].map(|end| chernoff_end(alone, end, allowed));
         // Harris's inequality (Lemma 8, fact 1) keeps the interval off 0 when no input was a hit.
         let floor: f64 = others.terms().iter().map(|term| 1.0 - all_ones(term.width())).product();
         let [value, low, high] = [alone, low, high].map(|chance| satisfied * chance.max(floor));
         Figure { value, low, high, basis: Basis::Sampled, witness: () }
     };
-    known.into_par_iter().enumerate().map(figure).collect()
+    formula.terms().par_iter().enumerate().map(figure).collect()
 }
 
 /// α, and the term that attains it.
@@ -92,7 +98,23 @@ fn chernoff_end(rate: f64, end: f64, allowed: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
+    use std::iter::zip;
+
     use super::*;
+    use crate::RandomDnf;
+
+    #[test]
+    fn tables_and_decomposition_agree_and_lie_in_the_sampled_intervals() {
+        for width in [2, 5, 12] {
+            let formula = RandomDnf::with_width(18, 30, width).unwrap().draw(1).reduce();
+            let known = exact(&formula, 1 << 18).unwrap();
+            assert_eq!(exact(&formula, 1).as_ref(), Some(&known));
+            for (known, found) in zip(known, sampled(&formula, 1 << 16, 0)) {
+                assert!((found.low..=found.high).contains(&known.value), "{found:?}, {known:?}");
+                assert!(found.low > 0.0 && found.high - found.low < 0.02 * all_ones(width));
+            }
+        }
+    }
 
     #[test]
     fn with_no_hits_the_interval_ends_where_no_hits_become_unlikely() {
