@@ -57,7 +57,18 @@ pub enum Error {
         /// The least error that a test measured.
         best_error: f64,
     },
+    /// The table of counts would not fit in memory.
+    #[error("{0}; use the calibrated algorithm or the default one")]
+    Counting(#[from] mdnf_fourier::Error),
+    /// The good sets are too large to be hyperedges.
+    #[error(transparent)]
+    Hypergraph(#[from] mdnf_hyper::Error),
     /// The caller's watch function stopped the run.
     #[error("the run was stopped")]
     Stopped,
+}
+
+/// Refuses a step that needs more than `limit` of `what`.
+pub(super) fn within(limit: f64, needed: f64, what: &'static str) -> Result<(), Error> {
+    if needed <= limit { Ok(()) } else { Err(Error::TooLarge { what, needed, limit }) }
 }
