@@ -1,9 +1,12 @@
 //! Project chores, run as `cargo xtask`.
 
 mod experiment;
+mod theorem;
 
+use std::io::Write;
 use std::process::ExitCode;
 
+use anyhow::Result;
 use clap::Parser;
 
 /// Project chores
@@ -12,15 +15,33 @@ use clap::Parser;
 enum Task {
     /// Draw targets, sample them, learn, and report against the truth
     Experiment(experiment::Experiment),
+    /// Run Algorithm A on targets that meet Theorem 5, and check each step against the truth
+    Theorem(theorem::Theorem),
+}
+
+impl Task {
+    fn run(&self, out: &mut impl Write) -> Result<()> {
+        match self {
+            Self::Experiment(task) => task.run(out),
+            Self::Theorem(task) => task.run(out),
+        }
+    }
 }
 
 fn main() -> ExitCode {
-    let Task::Experiment(experiment) = Task::parse();
-    match experiment.run(&mut std::io::stdout()) {
+    match Task::parse().run(&mut std::io::stdout()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE
         }
     }
+}
+
+/// What a command line prints.
+#[cfg(test)]
+fn report(line: &str) -> Result<String> {
+    let mut out = Vec::new();
+    Task::try_parse_from(["xtask"].into_iter().chain(line.split(' ')))?.run(&mut out)?;
+    Ok(String::from_utf8(out)?)
 }

@@ -6,8 +6,8 @@ use itertools::Itertools;
 use mdnf_core::{Columns, Dnf, Oracle, Replay, Sample, Term, Var};
 use mdnf_hyper::Hypergraph;
 use mdnf_learn::paper::{
-    Accuracy, Coefficients, Elimination, Error, Examples, Neighbourhoods, Parameters, Run,
-    algorithm_a, algorithm_a_prime, eliminate, find_bias, guess_parameters, learn_read_k,
+    Accuracy, Coefficients, Elimination, Error, Examples, Parameters, Run, algorithm_a,
+    algorithm_a_prime, eliminate, find_bias, guess_parameters, learn_read_k, neighbourhoods_of,
     set_size_for,
 };
 use mdnf_random::{Conditions, Disagreement, ExampleOracle, RandomDnf, family};
@@ -43,27 +43,14 @@ fn run_on(sample: &Sample, parameters: &Parameters) -> Run {
     algorithm_a(&mut Examples::stored(sample), parameters, Accuracy::default()).unwrap()
 }
 
-/// N_S by its definition, for each set that is in a term.
-fn true_neighbourhoods(target: &Dnf, set_size: usize) -> Neighbourhoods {
-    let mut found = Neighbourhoods::new();
-    for term in target.terms() {
-        for set in term.vars().iter().copied().combinations(set_size).map(Term::from_iter) {
-            let others = term.vars().iter().filter(|&&var| !set.contains(var));
-            let union = found.entry(set.clone()).or_default();
-            *union = others.chain(union.vars()).copied().collect();
-        }
-    }
-    found
-}
-
 fn true_hypergraph(target: &Dnf, set_size: usize) -> Hypergraph {
-    let sets = true_neighbourhoods(target, set_size);
+    let sets = neighbourhoods_of(target, set_size);
     Hypergraph::new(target.vars(), set_size, sets.keys().map(Term::vars)).unwrap()
 }
 
 fn assert_true_structure(run: &Run, target: &Dnf, set_size: usize) {
     assert_eq!(run.hypergraph, true_hypergraph(target, set_size), "{target}");
-    assert_eq!(run.neighbourhoods, true_neighbourhoods(target, set_size), "{target}");
+    assert_eq!(run.neighbourhoods, neighbourhoods_of(target, set_size), "{target}");
 }
 
 fn random_reduced(rng: &mut Xoshiro256PlusPlus, vars: usize) -> Dnf {
@@ -135,7 +122,7 @@ fn claim_6_holds_for_reduced_formulas() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
     for set_size in [1, 2, 3].repeat(60) {
         let target = random_reduced(&mut rng, 7);
-        for (set, neighbours) in true_neighbourhoods(&target, set_size) {
+        for (set, neighbours) in neighbourhoods_of(&target, set_size) {
             let gamma = target.terms().iter().filter(|term| set.is_subset(term)).count();
             assert_eq!(union_of_claim_6(&target, &set, gamma), neighbours, "{set} in {target}");
         }
@@ -145,7 +132,7 @@ fn claim_6_holds_for_reduced_formulas() {
 #[test]
 fn claim_6_and_the_theorem_need_a_reduced_formula() {
     let target = dnf(3, "12+123");
-    assert_eq!(true_neighbourhoods(&target, 1)[&term("1")], term("23"));
+    assert_eq!(neighbourhoods_of(&target, 1)[&term("1")], term("23"));
     assert_eq!(union_of_claim_6(&target, &term("1"), 2), term("2"));
     for target in [target, dnf(3, "12+12")] {
         let refusal = checked(&target, 1).examples_needed(3, 0.01, 0.05);
@@ -207,7 +194,7 @@ fn terms_shorter_than_the_sets_are_kept() {
 }
 
 fn cliques_at_degree_two(target: &Dnf) -> Vec<Term> {
-    algorithm_a_prime(&true_hypergraph(target, 2), &true_neighbourhoods(target, 2), 4).unwrap()
+    algorithm_a_prime(&true_hypergraph(target, 2), &neighbourhoods_of(target, 2), 4).unwrap()
 }
 
 #[test]

@@ -63,7 +63,7 @@ pub fn good_sets(
     accuracy: Accuracy,
 ) -> Result<Hypergraph, Error> {
     let (vars, size) = (examples.vars(), parameters.set_size);
-    parameters.validate(vars)?;
+    parameters.validate_for(vars)?;
     examples.spend(Coefficients::work(choose(vars, size), size))?;
     let mut coefficients = Coefficients::new(vars, size, 0)?;
     let (wanted, counted) =
@@ -87,7 +87,7 @@ impl Structure {
         accuracy: Accuracy,
     ) -> Result<Self, Error> {
         let (vars, set_size) = (examples.vars(), parameters.set_size);
-        parameters.validate(vars)?;
+        parameters.validate_for(vars)?;
         // A″ is the larger of the two estimating steps, so it is refused before the other starts.
         let counted = choose_up_to(vars, set_size + parameters.restriction_size(vars));
         examples.quote(parameters.examples_for_restrictions(vars, accuracy), counted)?;

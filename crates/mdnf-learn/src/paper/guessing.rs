@@ -193,7 +193,7 @@ fn all_guesses(
 ) -> Result<Vec<Parameters>, Error> {
     let (least_size, least_gamma) = (*set_sizes.start(), *gammas.start());
     Parameters { set_size: least_size, alpha: 1.0, upsilon: 0.0, gamma: least_gamma, max_width: 0 }
-        .validate(vars)?;
+        .validate_for(vars)?;
     let grid = iproduct!(set_sizes, gammas, GAP_EXPONENTS, UPSILON_STEPS);
     let guesses = grid.map(|(set_size, gamma, exponent, steps)| {
         let gap = 0.5_f64.powi(exponent);
@@ -202,7 +202,7 @@ fn all_guesses(
         Parameters { set_size, alpha, upsilon, gamma, max_width: vars }
     });
     let possible = |guess: &Parameters| {
-        guess.validate(vars).is_ok()
+        guess.validate_for(vars).is_ok()
             && (guess.set_size > 1 || guess.upsilon == 0.0)
             && (guess.gamma == least_gamma || guess.set_size + guess.gamma <= vars)
     };

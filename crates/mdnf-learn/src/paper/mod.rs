@@ -44,6 +44,6 @@ pub use error::Error;
 pub use examples::{Examples, Progress, Shortfall, Step};
 pub use guessing::{Guessed, guess_parameters, learn_read_k};
 pub use hypercliques::algorithm_a_prime;
-pub use neighbourhoods::{Neighbourhoods, algorithm_a_double_prime};
+pub use neighbourhoods::{Neighbourhoods, algorithm_a_double_prime, neighbourhoods_of};
 pub use parameters::{Accuracy, Parameters, set_size_for};
 pub use uniformity::{Bias, find_bias};

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use mdnf_core::{Term, Var};
+use mdnf_core::{Dnf, Term, Var};
 use mdnf_hyper::Hypergraph;
 use rayon::prelude::*;
 
@@ -28,7 +28,7 @@ pub fn algorithm_a_double_prime(
     accuracy: Accuracy,
 ) -> Result<Neighbourhoods, Error> {
     let vars = examples.vars();
-    parameters.validate(vars)?;
+    parameters.validate_for(vars)?;
     let sets = Vec::from_iter(good.edges().map(|edge| Term::from_iter(edge.iter().copied())));
     if sets.is_empty() {
         return Ok(Neighbourhoods::new());
@@ -49,6 +49,20 @@ pub fn algorithm_a_double_prime(
         })
     };
     Ok(sets.par_iter().map(|set| (set.clone(), neighbourhood(set))).collect())
+}
+
+/// N_S by its definition, for each set of `set_size` variables that is in a term of `target`:
+/// the truth against which a run can be checked.
+pub fn neighbourhoods_of(target: &Dnf, set_size: usize) -> Neighbourhoods {
+    let mut found = Neighbourhoods::new();
+    for term in target.terms() {
+        for set in term.vars().iter().copied().combinations(set_size).map(Term::from_iter) {
+            let others = term.vars().iter().filter(|&&var| !set.contains(var));
+            let union = found.entry(set.clone()).or_default();
+            *union = others.chain(union.vars()).copied().collect();
+        }
+    }
+    found
 }
 
 /// The union of the sets of at most `depth` of `vars` that have properties (P1) and (P2): they

@@ -54,24 +54,29 @@ impl Parameters {
     /// If a value is out of range, or Δ is not positive.
     pub fn examples_needed(&self, vars: usize, epsilon: f64, delta: f64) -> Result<f64, Error> {
         let accuracy = Accuracy::new(epsilon, delta)?;
-        self.validate(vars)?;
+        self.validate_for(vars)?;
         Ok(self.examples_for_sets(vars, accuracy)
             + self.examples_for_restrictions(vars, accuracy)
             + accuracy.examples_to_eliminate(self.most_candidates(vars)))
     }
 
-    pub(super) fn validate(&self, vars: usize) -> Result<(), Error> {
+    /// Checks that Algorithm A can use these values.
+    ///
+    /// # Errors
+    /// If a value is out of range, or Δ is not positive.
+    pub fn validate(&self) -> Result<(), Error> {
         let Self { set_size, alpha, upsilon, .. } = *self;
         require(set_size >= 1, "the degree", set_size as f64, "at least 1")?;
         require((0.0..=1.0).contains(&alpha), "alpha", alpha, "a probability")?;
         require(upsilon >= 0.0, "upsilon", upsilon, "at least 0")?;
-        if set_size > vars {
-            Err(Error::TooFewVars { set_size, vars })
-        } else if self.gap() <= 0.0 {
-            Err(Error::NoGap { gap: self.gap(), set_size })
-        } else {
-            Ok(())
+        if self.gap() > 0.0 { Ok(()) } else { Err(Error::NoGap { gap: self.gap(), set_size }) }
+    }
+
+    pub(super) fn validate_for(&self, vars: usize) -> Result<(), Error> {
+        if self.set_size > vars {
+            return Err(Error::TooFewVars { set_size: self.set_size, vars });
         }
+        self.validate()
     }
 
     /// Enough to put every coefficient of degree s within Δ/3, but for a chance of δ/3.

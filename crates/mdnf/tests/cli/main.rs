@@ -1,5 +1,6 @@
 //! Runs the binary as a user would. Snapshots hold what people read.
 
+mod algorithms;
 mod check;
 mod errors;
 mod help;

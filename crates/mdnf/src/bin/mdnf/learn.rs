@@ -1,17 +1,17 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 use std::iter::zip;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::Args;
 use itertools::Itertools;
 use mdnf::io::{Dataset, write_dnf};
-use mdnf::{Ending, Learned, Learner, Sample, TermFit};
+use mdnf::{Ending, TermFit};
 use serde_json::{Value, json};
 
+use crate::algorithm::{Choice, Found};
 use crate::console::{self, Console};
 use crate::files::{self, Destination};
 use crate::table::Table;
@@ -21,6 +21,8 @@ use crate::text::{conjunction, counted, names_in, percent, printable};
 pub struct Learn {
     #[command(flatten)]
     table: Table,
+    #[command(flatten)]
+    choice: Choice,
     /// Fixes the learner's random choices
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -37,12 +39,14 @@ impl Learn {
         let (input, output) = (self.table.data.as_path(), self.output.as_deref());
         let formula_to_stdout = output.is_some_and(files::is_standard_stream);
         ensure!(!(formula_to_stdout && self.json), "--json and -o - both need standard output");
-        let destination = output.map(|path| Destination::open(path, &[input])).transpose()?;
+        let algorithm = self.choice.resolve(input, self.seed)?;
+        let inputs = Vec::from_iter(self.choice.parameters.as_deref().into_iter().chain([input]));
+        let destination = output.map(|path| Destination::open(path, &inputs)).transpose()?;
 
         let start = Instant::now();
         let data = self.table.read(console)?;
         let reading = start.elapsed();
-        let learned = self.learn(&data.sample, console);
+        let learned = algorithm.learn(&data, console).with_context(|| files::input_name(input))?;
         let outcome = Outcome { learning: start.elapsed() - reading, reading, data, learned };
 
         // Saved first, so that a reader who leaves the report early does not lose the file.
@@ -55,24 +59,12 @@ impl Learn {
         outcome.explain(input, console);
         saved.and(printed)
     }
-
-    fn learn(&self, sample: &Sample, console: Console) -> Learned {
-        let bar = console.bar("Learning", sample.labels().count_ones() as u64);
-        Learner::default().seed(self.seed).learn_watched(sample, |progress| {
-            if !bar.is_hidden() {
-                bar.set_length(progress.positives as u64);
-                bar.set_position(progress.explained as u64);
-                bar.set_message(counted(progress.terms, "term"));
-            }
-            ControlFlow::Continue(())
-        })
-    }
 }
 
 /// A finished run, in each form that the user can ask for.
 struct Outcome {
     data: Dataset,
-    learned: Learned,
+    learned: Found,
     reading: Duration,
     learning: Duration,
 }
@@ -84,7 +76,7 @@ impl Outcome {
     }
 
     fn report(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Learned { formula, fit, .. } = &self.learned;
+        let Found { formula, fit, .. } = &self.learned;
         let target = printable(self.target());
         if let Some(value) = formula.as_constant() {
             writeln!(out, "{target} = {} always", u8::from(value))?;
@@ -108,7 +100,7 @@ impl Outcome {
         writeln!(out, "Wrong on {error}: {} missed, {false_alarms}.", fit.missed)
     }
 
-    /// Says why the result is constant, or why it does not fit.
+    /// Says why the result is constant or does not fit, and what is guaranteed of it.
     fn explain(&self, input: &Path, console: Console) {
         let (file, target) = (files::input_name(input), self.target());
         if let Some((positive, negative)) = self.contradiction() {
@@ -116,7 +108,7 @@ impl Outcome {
                 "{file}:{negative}: no monotone DNF fits: this row is labelled 0, \
                  yet it has every 1 of line {positive}, which is labelled 1"
             ));
-        } else if let (Ending::OneLabel, Some(value)) =
+        } else if let (Some(Ending::OneLabel), Some(value)) =
             (&self.learned.ending, self.learned.formula.as_constant())
         {
             let label = u8::from(value);
@@ -124,35 +116,41 @@ impl Outcome {
                 "{file}: the formula is constant because {target:?} is {label} in every example"
             ));
         }
+        for warning in &self.learned.warnings {
+            console.warn(format_args!("{file}: {warning}"));
+        }
+        self.learned.note.iter().for_each(|note| console.note(note));
     }
 
     fn to_json(&self) -> Value {
-        let Learned { formula, fit, ending, .. } = &self.learned;
+        let Found { formula, fit, ending, .. } = &self.learned;
         let terms = self.terms().map(
             |(names, fit)| json!({"names": names, "support": fit.support, "unique": fit.unique}),
         );
         json!({
-            "terms": formula.terms().len(),
-            "literals": formula.literals(),
-            "rows": self.data.sample.rows(),
-            "vars": formula.vars(),
-            "examples": fit.examples,
-            "positives": fit.positives,
-            "missed": fit.missed,
-            "false_alarms": fit.false_alarms,
-            "train_error": fit.error(),
-            "ending": match ending {
-                Ending::Fitted => "fitted",
-                Ending::OneLabel => "one_label",
-                Ending::Contradiction { .. } => "contradiction",
-                _ => "cut_short",
-            },
-            "contradiction": self.contradiction().map(|(positive, negative)| {
-                json!({"positive_line": positive, "negative_line": negative})
-            }),
-            "seconds": {"read": self.reading.as_secs_f64(), "learn": self.learning.as_secs_f64()},
-            "formula": Value::from_iter(terms),
-        })
+                   "terms": formula.terms().len(),
+                   "literals": formula.literals(),
+                   "rows": self.data.sample.rows(),
+                   "vars": formula.vars(),
+                   "examples": fit.examples,
+                   "positives": fit.positives,
+                   "missed": fit.missed,
+                   "false_alarms": fit.false_alarms,
+                   "train_error": fit.error(),
+                   "ending": match ending {
+                       Some(Ending::Fitted) => "fitted",
+                       Some(Ending::OneLabel) => "one_label",
+                       Some(Ending::Contradiction { .. }) => "contradiction",
+                       Some(_) => "cut_short",
+        None => "approximate",
+                   },
+                   "contradiction": self.contradiction().map(|(positive, negative)| {
+                       json!({"positive_line": positive, "negative_line": negative})
+                   }),
+                   "algorithm": self.learned.details,
+                   "seconds": {"read": self.reading.as_secs_f64(), "learn": self.learning.as_secs_f64()},
+                   "formula": Value::from_iter(terms),
+               })
     }
 
     fn target(&self) -> &str {
@@ -168,7 +166,7 @@ impl Outcome {
 
     /// The lines of a positive row, and of a negative row that has all its ones.
     fn contradiction(&self) -> Option<(u64, u64)> {
-        let Ending::Contradiction { positive_row, negative_row } = self.learned.ending else {
+        let Some(Ending::Contradiction { positive_row, negative_row }) = self.learned.ending else {
             return None;
         };
         Some((self.data.lines.line(positive_row), self.data.lines.line(negative_row)))

@@ -1,5 +1,6 @@
 //! The `mdnf` command. Each subcommand is one module, which wires library calls together.
 
+mod algorithm;
 mod check;
 mod compare;
 mod console;
