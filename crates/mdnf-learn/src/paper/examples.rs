@@ -117,8 +117,9 @@ impl<'a> Examples<'a> {
         matches!(self.source, Source::Stream(_))
     }
 
-    pub(super) fn forget_shortfall(&mut self) {
-        self.shortfall = None;
+    /// Makes one step the sole judge of whether there were enough examples.
+    pub(super) fn set_shortfall(&mut self, needed: u64, available: u64) {
+        self.shortfall = (available < needed).then_some(Shortfall { needed, available });
     }
 
     /// Sets the most work that one step may do from now on.

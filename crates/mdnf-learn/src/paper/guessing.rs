@@ -16,6 +16,8 @@ use super::{Accuracy, Error, Examples, Parameters, Run, Step};
 const TOTAL_WORK: f64 = 3e10;
 /// A guess's steps may each cost this many times its rank, before it has to wait its turn again.
 const PATIENCE: f64 = 4.0;
+/// A hypothesis passes if its measured error is at most this share of ε.
+const PASS_MARK: f64 = 0.75;
 /// Δ is guessed as 2^−j. A smaller gap needs more than [`Examples::LIMIT`] examples.
 const GAP_EXPONENTS: RangeInclusive<i32> = 1..=16;
 /// Υ is guessed as one of these multiples of Δ.
@@ -150,7 +152,7 @@ impl Search<'_, '_> {
             }
             let test_error = self.test(&run.formula)?;
             self.best_error = self.best_error.min(test_error);
-            if test_error <= 0.75 * self.accuracy.epsilon {
+            if test_error <= PASS_MARK * self.accuracy.epsilon {
                 let (examples, shortfall) = (self.examples.drawn(), self.examples.shortfall());
                 let run = Run { examples, shortfall, ..run };
                 let parameters = Parameters { max_width, ..guess };
@@ -160,8 +162,8 @@ impl Search<'_, '_> {
         Ok(None)
     }
 
-    /// The error on enough examples that, by Chernoff's bound exp(−mε/32), no hypothesis with an
-    /// error above ε measures 3ε/4 or less, but for a chance of δ over all tests.
+    /// The error on enough examples that no hypothesis with an error above ε passes, but for a
+    /// chance of δ over all tests.
     fn test(&mut self, formula: &Dnf) -> Result<f64, Error> {
         let Accuracy { epsilon, delta } = self.accuracy;
         // δ is shared out among the tests or, if the examples are reused, among all formulas.
@@ -171,16 +173,21 @@ impl Search<'_, '_> {
             let symbols = formula.literals() + formula.terms().len() + 1;
             symbols as f64 * ((formula.vars() + 2) as f64).ln()
         };
-        let wanted = (32.0 * (log_shares - delta.ln()) / epsilon).ceil();
+        // By Chernoff's bound, an error above ε measures e with probability exp(−m(ε − e)²/2ε).
+        let enough_for = |error: f64| {
+            (2.0 * epsilon * (log_shares - delta.ln()) / (epsilon - error).powi(2)).ceil()
+        };
+        let wanted = enough_for(PASS_MARK * epsilon);
         let (mut wrong, mut total) = (0, 0);
-        self.examples.forget_shortfall();
         self.examples.read(Step::Test, wanted, formula.literals() as f64, |batch| {
             wrong += batch.total_in(&(&formula.evaluate_all(batch.inputs()) ^ batch.labels()));
             total += batch.total();
         })?;
         self.tests += 1;
         // With no examples left, nothing may pass.
-        Ok(if total == 0 { 1.0 } else { wrong as f64 / total as f64 })
+        let error = if total == 0 { 1.0 } else { wrong as f64 / total as f64 };
+        self.examples.set_shortfall(enough_for(error.min(PASS_MARK * epsilon)) as u64, total);
+        Ok(error)
     }
 }
 
