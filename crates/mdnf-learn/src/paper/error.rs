@@ -23,7 +23,7 @@ pub enum Error {
     /// Δ is not positive, so Theorem 5 says nothing.
     #[error(
         "Theorem 5 does not apply: the gap Δ is {gap:.3e} at degree {set_size}, and must be \
-         positive; try degree 1, or the calibrated algorithm"
+         positive; try a lower degree, or the calibrated algorithm"
     )]
     NoGap {
         /// Δ.
