@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
+use encoding_rs_io::DecodeReaderBytes;
 use mdnf::io::{Dataset, open};
 use mdnf::learn::paper::{
     self, Accuracy, Bias, Examples, Parameters, Shortfall, algorithm_a, find_bias, guess_parameters,
@@ -228,7 +229,8 @@ fn paper(
 fn read_parameters(path: &Path, degree: Option<usize>) -> Result<Parameters> {
     const EXPECTED: &str = "expected the output of `mdnf check --json`";
     let file = input_name(path);
-    let object: Value = serde_json::from_reader(BufReader::new(open(path).map_err(blame(path))?))
+    let text = DecodeReaderBytes::new(open(path).map_err(blame(path))?);
+    let object: Value = serde_json::from_reader(BufReader::new(text))
         .with_context(|| format!("{file}: {EXPECTED}"))?;
     let lacks = |key: &str, kind: &str| format!("{file}: {key:?} is not {kind}; {EXPECTED}");
     let number = |key| object[key].as_f64().with_context(|| lacks(key, "a number"));
