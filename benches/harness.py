@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import venv
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,16 @@ def output(*command: object) -> str:
     if done.returncode != 0:
         sys.exit(f"error: {' '.join(words)} ended with status {done.returncode}")
     return done.stdout
+
+
+def python_with(name: str, requirement: str) -> Path:
+    """The interpreter of an environment under target/ that has `requirement` installed."""
+    home = ROOT / "target" / f"venv-{name}"
+    python = home / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    if not python.exists():
+        venv.create(home, with_pip=True)
+    output(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", requirement)
+    return python
 
 
 class Mdnf:

@@ -8,23 +8,13 @@ mdnf is exact and ten times as fast on every file. NumPy is installed under targ
 import argparse
 import sys
 import tempfile
-import venv
 from pathlib import Path
 
-from harness import ROOT, Mdnf, output
+from harness import ROOT, Mdnf, output, python_with
 
 CASES = [(256, 256, 8), (64, 512, 9)]
 ROWS = 200_000
 REQUIRED_SPEEDUP = 10
-
-
-def python_with_numpy() -> Path:
-    home = ROOT / "target" / "venv-yardstick"
-    python = home / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
-    if not python.exists():
-        venv.create(home, with_pip=True)
-    output(python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "numpy>=2")
-    return python
 
 
 def race(mdnf: Mdnf, python: Path, case: tuple[int, int, int], seed: int, runs: int) -> bool:
@@ -58,7 +48,7 @@ def main() -> None:
     args = parser.parse_args()
     if min(args.seeds, args.runs) < 1:
         parser.error("--seeds and --runs must be at least 1")
-    mdnf, python = Mdnf(), python_with_numpy()
+    mdnf, python = Mdnf(), python_with("yardstick", "numpy>=2")
     print("(n, t, k)      seed   mdnf s  exact  yardstick s  exact  speed-up")
     seeds = range(1, args.seeds + 1)
     met = [race(mdnf, python, case, seed, args.runs) for case in CASES for seed in seeds]

@@ -67,11 +67,11 @@ impl Cliques {
         let Shape { vertices, min_size, max_size, .. } = self.shape;
         let roots = if min_size <= max_size { vertices } else { 0 };
         tasks::run(roots, || {
-            let (mut walk, mut visitor) = (Walk::new(links, self.shape), new_visitor());
+            let (mut walk, mut visitor) = (Walk::default(), new_visitor());
             move |task: &tasks::Task| {
                 visitor.start(task.number);
                 let flow = fearless_simd::dispatch!(self.backend.level(), _simd => {
-                    walk.run(task, &mut visitor)
+                    walk.run(links, self.shape, task, &mut visitor)
                 });
                 (visitor.finish(), flow)
             }

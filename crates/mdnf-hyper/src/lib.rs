@@ -23,11 +23,13 @@
 mod cliques;
 mod count;
 mod error;
+mod faces;
 mod hypergraph;
 mod links;
 mod tasks;
 mod visitor;
 mod walk;
+mod zoom;
 
 pub use cliques::{Cliques, Searched};
 pub use error::Error;

@@ -18,6 +18,12 @@ pub(crate) struct Task<'a> {
 }
 
 impl Task<'_> {
+    /// This task, on a renumbered graph.
+    #[inline(always)]
+    pub(crate) fn with_roots(&self, roots: Range<usize>) -> Self {
+        Self { roots, ..*self }
+    }
+
     /// Whether an earlier task has stopped the search.
     #[inline(always)]
     pub(crate) fn is_abandoned(&self) -> bool {

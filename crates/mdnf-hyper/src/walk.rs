@@ -4,8 +4,10 @@
 //! to a clique keeps the candidates that, for each of its faces F of `rank - 2` vertices, complete
 //! F and v to an edge.
 
-use crate::links::{Face, Links, Members, VertexSet};
+use crate::faces::Faces;
+use crate::links::{Links, Members, VertexSet};
 use crate::tasks::Task;
+use crate::zoom::{Shortcut, Subtree};
 use crate::{Flow, Var, Visitor};
 
 /// The hypergraph's dimensions and the sizes wanted.
@@ -19,14 +21,12 @@ pub(crate) struct Shape {
 
 /// One thread's stacks. A loop stands in for recursion, so that all of it compiles for one
 /// instruction set and no clique is too large for the call stack.
-pub(crate) struct Walk<'a, L: Links> {
-    links: &'a L,
-    shape: Shape,
+pub(crate) struct Walk<L: Links> {
     clique: Vec<Var>,
     // `levels[k]` holds the candidates of `clique[..k]`.
     levels: Vec<Level<L::Set>>,
-    // `faces[k]` holds every subset of k vertices of the clique being extended, up to `rank - 2`.
-    faces: Vec<Vec<Face>>,
+    faces: Faces,
+    shortcut: L::Shortcut,
 }
 
 #[derive(Default)]
@@ -37,19 +37,29 @@ struct Level<S: VertexSet> {
     end: usize,
 }
 
-impl<'a, L: Links> Walk<'a, L> {
-    pub(crate) fn new(links: &'a L, shape: Shape) -> Self {
-        let faces = vec![Vec::new(); shape.rank - 1];
-        let levels = vec![Level::default(), Level::default()];
-        Self { links, shape, clique: vec![Var::default(); 2], levels, faces }
+impl<L: Links> Default for Walk<L> {
+    fn default() -> Self {
+        Self {
+            clique: vec![Var::default(); 3],
+            levels: vec![Level::default(), Level::default(), Level::default()],
+            faces: Faces::default(),
+            shortcut: L::Shortcut::default(),
+        }
     }
+}
 
+impl<L: Links> Walk<L> {
     #[inline(always)]
-    pub(crate) fn run(&mut self, task: &Task, visitor: &mut impl Visitor) -> Flow {
-        let Shape { min_size, max_size, .. } = self.shape;
-        self.begin(task);
-        let mut depth = 0;
-        let (mut cursor, mut end) = (self.levels[0].cursor, task.roots.end);
+    pub(crate) fn run(
+        &mut self,
+        links: &L,
+        shape: Shape,
+        task: &Task,
+        visitor: &mut impl Visitor,
+    ) -> Flow {
+        let Shape { rank, min_size, max_size, .. } = shape;
+        let mut cursor = self.begin(links, rank, task);
+        let (mut depth, mut end) = (0, task.roots.end);
         loop {
             let next = self.levels[depth].candidates.next(&mut cursor);
             let Some(vertex) = next.filter(|&vertex| vertex < end) else {
@@ -57,114 +67,124 @@ impl<'a, L: Links> Walk<'a, L> {
                     return Flow::Continue;
                 }
                 depth -= 1;
-                self.pop_faces();
+                self.faces.pop();
                 Level { cursor, end, .. } = self.levels[depth];
                 continue;
             };
             let size = depth + 1;
             self.clique[depth] = Var::new(vertex);
             let (flow, next_end) = if size < min_size {
-                self.find_candidates(depth, vertex);
-                let Some(next_end) = self.promising_end(size) else { continue };
+                let candidates = self.find_candidates(links, shape, depth, vertex);
+                // Short of a face, the candidates are for the next vertex alone.
+                let needed = if size + 1 >= rank { min_size - size } else { 1 };
+                let Some(next_end) = links.promising_end(candidates, needed) else { continue };
                 (visitor.enter(&self.clique[..size]), next_end)
             } else {
                 let flow = visitor.visit(&self.clique[..size]);
-                if flow == Flow::Continue {
-                    if size == max_size {
-                        continue;
-                    }
-                    self.find_candidates(depth, vertex);
+                let goes_on = flow == Flow::Continue;
+                if goes_on
+                    && (size == max_size
+                        || self.find_candidates(links, shape, depth, vertex).is_empty())
+                {
+                    continue;
                 }
                 (flow, usize::MAX)
             };
             match flow {
-                Flow::Continue => {}
+                Flow::Continue if !task.is_abandoned() => {}
                 Flow::Prune => continue,
-                Flow::Stop => return Flow::Stop,
+                _ => return Flow::Stop,
             }
-            let candidates = &self.levels[size].candidates;
-            if size + 1 == max_size {
-                let lasts = Members::of(candidates);
-                if visitor.visit_siblings(&mut self.clique[..max_size], lasts) == Flow::Stop {
-                    return Flow::Stop;
-                }
-            } else if !candidates.is_empty() {
-                if task.is_abandoned() {
-                    return Flow::Stop;
-                }
-                let first = candidates.cursor();
-                (self.levels[depth].cursor, self.levels[depth].end) = (cursor, end);
-                (cursor, end, depth) = (first, next_end, size);
-                self.push_faces(vertex);
-                if self.levels.len() == depth + 1 {
-                    self.levels.push(Level::default());
-                    self.clique.push(Var::default());
-                }
+            match self.search_without_stack(links, shape, task, size, visitor) {
+                Some(Flow::Stop) => return Flow::Stop,
+                Some(_) => continue,
+                None => {}
+            }
+            (self.levels[depth].cursor, self.levels[depth].end) = (cursor, end);
+            (cursor, end, depth) = (self.levels[size].candidates.cursor(), next_end, size);
+            self.faces.push(links, vertex);
+            if self.levels.len() == depth + 2 {
+                self.levels.push(Level::default());
+                self.clique.push(Var::default());
             }
         }
     }
 
     #[inline(always)]
-    fn begin(&mut self, task: &Task) {
-        self.faces.iter_mut().for_each(Vec::clear);
-        if let Some(empty) = self.faces.first_mut() {
-            empty.push(L::EMPTY_FACE);
-        }
-        let Level { candidates, cursor, .. } = &mut self.levels[0];
-        if self.shape.rank == 1 {
-            self.links.successors(L::EMPTY_FACE, 0, task.roots.start, candidates);
+    fn begin(&mut self, links: &L, rank: usize, task: &Task) -> <L::Set as VertexSet>::Cursor {
+        self.faces.reset(rank, L::EMPTY_FACE);
+        let roots = &mut self.levels[0].candidates;
+        if rank == 1 {
+            links.successors(L::EMPTY_FACE, 0, task.roots.start, roots);
         } else {
-            candidates.set_to(task.roots.clone());
+            roots.set_to(task.roots.clone());
         }
-        *cursor = candidates.cursor();
+        roots.cursor()
     }
 
     /// Fills `levels[depth + 1]` for `clique[..=depth]`, which ends in `vertex`.
     #[inline(always)]
-    fn find_candidates(&mut self, depth: usize, vertex: usize) {
-        let Shape { vertices, rank, min_size, .. } = self.shape;
-        let [Level { candidates: old, .. }, Level { candidates: new, .. }, ..] =
-            &mut self.levels[depth..]
-        else {
-            unreachable!("there is always a level to spare")
-        };
+    fn find_candidates(&mut self, links: &L, shape: Shape, depth: usize, vertex: usize) -> &L::Set {
+        let (old, new) = adjacent(&mut self.levels, depth);
         let size = depth + 1;
-        if size >= rank {
-            self.links.narrow(old, self.faces.last().map_or(&[], Vec::as_slice), vertex, new);
-        } else if size + 1 < rank && min_size < rank {
+        if size >= shape.rank {
+            links.narrow(old, self.faces.largest(), vertex, new);
+        } else if size + 1 < shape.rank && shape.min_size < shape.rank {
             // Sets smaller than an edge are wanted, and they are cliques whatever the edges are.
-            new.set_to(vertex + 1..vertices);
+            new.set_to(vertex + 1..shape.vertices);
         } else {
-            let face = self.links.extend(self.faces[depth][0], depth, vertex);
-            self.links.successors(face, size, vertex + 1, new);
+            let face = links.extend(self.faces.whole(depth), depth, vertex);
+            links.successors(face, size, vertex + 1, new);
         }
+        new
     }
 
-    /// Which candidates of `clique[..size]` may lead to `min_size`: those below the result.
+    /// Searches all that extends `clique[..size]`, if there is a quicker way than descending.
     #[inline(always)]
-    fn promising_end(&self, size: usize) -> Option<usize> {
-        let candidates = &self.levels[size].candidates;
-        // Before that point the candidates are for the next vertex alone, and bound nothing.
-        let needed = if size + 1 >= self.shape.rank { self.shape.min_size - size } else { 1 };
-        (candidates.len() >= needed).then(|| self.links.promising_end(candidates, needed))?
-    }
-
-    #[inline(always)]
-    fn push_faces(&mut self, vertex: usize) {
-        for size in (1..self.faces.len()).rev() {
-            if let [smaller, larger] = &mut self.faces[size - 1..=size] {
-                for &face in &*smaller {
-                    larger.push(self.links.extend(face, size - 1, vertex));
-                }
+    fn search_without_stack(
+        &mut self,
+        links: &L,
+        shape: Shape,
+        task: &Task,
+        size: usize,
+        visitor: &mut impl Visitor,
+    ) -> Option<Flow> {
+        let (candidates, lasts) = adjacent(&mut self.levels, size);
+        if size + 1 == shape.max_size {
+            return Some(
+                visitor.visit_siblings(&mut self.clique[..=size], Members::of(candidates)),
+            );
+        }
+        if size + 2 != shape.max_size || shape.min_size < shape.max_size || size + 1 < shape.rank {
+            let subtree = Subtree { links, shape, clique: &self.clique[..size], candidates };
+            return self.shortcut.search(subtree, task, visitor);
+        }
+        // A search for one size spends most of its time on the last two vertices.
+        let clique = &mut self.clique[..size + 2];
+        self.faces.push(links, clique[size - 1].index());
+        let faces = self.faces.largest();
+        for vertex in Members::of(candidates) {
+            links.narrow(candidates, faces, vertex.index(), lasts);
+            if lasts.is_empty() {
+                continue;
+            }
+            clique[size] = vertex;
+            let flow = match visitor.enter(&clique[..=size]) {
+                Flow::Continue => visitor.visit_siblings(clique, Members::of(lasts)),
+                flow => flow,
+            };
+            if flow == Flow::Stop {
+                return Some(flow);
             }
         }
+        self.faces.pop();
+        Some(Flow::Continue)
     }
+}
 
-    #[inline(always)]
-    fn pop_faces(&mut self) {
-        for size in 1..self.faces.len() {
-            let kept = self.faces[size].len() - self.faces[size - 1].len();
-            self.faces[size].truncate(kept);
-        }
-    }
+/// The candidates of a level, and those of the next to be overwritten.
+#[inline(always)]
+fn adjacent<S: VertexSet>(levels: &mut [Level<S>], depth: usize) -> (&S, &mut S) {
+    let [old, new] = levels[depth..].first_chunk_mut().expect("two levels are kept spare");
+    (&old.candidates, &mut new.candidates)
 }

@@ -111,6 +111,23 @@ pub enum ErrorKind {
     TermCount { found: usize, expected: usize },
     #[error("the \"c column\" lines must give each of the {0} variables its own name, in order")]
     BadNames(usize),
+
+    #[error(transparent)]
+    InvalidGraph(#[from] mdnf_hyper::Error),
+    #[error("found {0:?}, expected the header \"p edge VERTICES EDGES\"")]
+    BadGraphHeader(String),
+    #[error("found {found:?}, expected an edge \"e U V\" between vertices from 1 to {vertices}")]
+    BadEdgeLine { found: String, vertices: u64 },
+    #[error("the header gives {expected} as the number of edges, but the file has {found}")]
+    EdgeCount { found: usize, expected: u64 },
+    #[error("found {0:?}, expected a vertex number; start a heading or a comment with #")]
+    BadVertex(String),
+    #[error("the edge has size {found}, expected {rank} as on line {model_line}")]
+    RaggedEdge { found: usize, rank: usize, model_line: u64 },
+    #[error("the edge lists vertex {0} twice")]
+    RepeatedVertex(u64),
+    #[error("the file has no edges and no header \"p edge VERTICES EDGES\"")]
+    NoEdges,
 }
 
 impl ErrorKind {

@@ -1,4 +1,4 @@
-//! The files of `mdnf`: labelled examples as 0/1 CSV, and formulas as DIMACS-DNF.
+//! The files of `mdnf`: labelled examples as 0/1 CSV, formulas as DIMACS-DNF, and graphs.
 //!
 //! ```
 //! use mdnf_io::{CsvOptions, read_csv, read_dnf};
@@ -19,6 +19,7 @@
 mod csv;
 mod dimacs;
 mod error;
+mod graph;
 mod output;
 mod text;
 
@@ -28,5 +29,6 @@ pub use csv::{
 };
 pub use dimacs::{NamedDnf, read_dnf, write_dnf};
 pub use error::{Error, ErrorKind};
+pub use graph::{NumberedGraph, read_graph};
 pub use output::Output;
 pub use text::{LINE_LIMIT, open};

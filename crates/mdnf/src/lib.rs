@@ -17,6 +17,7 @@
 
 pub use mdnf_core::*;
 pub use mdnf_fourier as fourier;
+pub use mdnf_hyper as hyper;
 pub use mdnf_io as io;
 pub use mdnf_learn::{self as learn, Ending, Fit, Learned, Learner, Progress, TermFit};
 pub use mdnf_random as random;

@@ -5,9 +5,10 @@ mod trie;
 
 use std::ops::Range;
 
+use crate::zoom::Shortcut;
 use crate::{Hypergraph, Var};
-use table::Table;
-use trie::Trie;
+pub(crate) use table::Table;
+pub(crate) use trie::Trie;
 
 /// An index's handle on a set of fewer than `rank` vertices.
 pub(crate) type Face = usize;
@@ -36,8 +37,9 @@ impl Index {
     }
 }
 
-pub(crate) trait Links: Sync {
+pub(crate) trait Links: Sized + Sync {
     type Set: VertexSet;
+    type Shortcut: Shortcut<Self>;
 
     const EMPTY_FACE: Face;
 
@@ -55,8 +57,8 @@ pub(crate) trait Links: Sync {
     /// A bound that the first vertex of any clique of `needed` candidates lies below, or `None`
     /// if there can be no such clique.
     #[inline(always)]
-    fn promising_end(&self, _candidates: &Self::Set, _needed: usize) -> Option<usize> {
-        Some(usize::MAX)
+    fn promising_end(&self, candidates: &Self::Set, needed: usize) -> Option<usize> {
+        (candidates.len() >= needed).then_some(usize::MAX)
     }
 }
 

@@ -10,6 +10,7 @@ const BYTES_AN_EDGE: usize = 128;
 const FREE_BYTES: usize = 1 << 18;
 
 /// Rows of `WORDS` words. A face is a row number, summed one vertex at a time.
+#[derive(Default)]
 pub(crate) struct Table<const WORDS: usize> {
     vertices: usize,
     // What a vertex adds to the row number, for each place in a face: the combinatorial number
@@ -30,6 +31,12 @@ impl<const WORDS: usize> Table<WORDS> {
         if places == 0 || places > vertices / 2 || rows > allowed {
             return None;
         }
+        if graph.rank() == 2 {
+            let mut table = Self::default();
+            table.reset_graph(vertices);
+            graph.edges().for_each(|edge| table.join(edge[0].index(), edge[1].index()));
+            return Some(table);
+        }
         let offset = |place, vertex| choose(vertices - 1 - vertex, places - place);
         let offsets = (0..places).map(|place| (0..vertices).map(|v| offset(place, v)).collect());
         let (offsets, rows) = (offsets.collect(), vec![Bits::default(); rows]);
@@ -38,13 +45,29 @@ impl<const WORDS: usize> Table<WORDS> {
             let row = table.row_number(&edge[..places]);
             table.rows[row].flip(edge[places].index());
         }
-        if graph.rank() == 2 {
-            table.strangers = (0..vertices).map(|vertex| Bits::of(0..vertex)).collect();
-            for edge in graph.edges() {
-                table.strangers[edge[1].index()].flip(edge[0].index());
-            }
-        }
         Some(table)
+    }
+
+    /// Makes this a graph with no edges.
+    #[inline(always)]
+    pub(crate) fn reset_graph(&mut self, vertices: usize) {
+        self.vertices = vertices;
+        self.offsets.resize(1, Vec::new());
+        self.offsets[0].clear();
+        self.offsets[0].extend((0..vertices).rev());
+        self.rows.clear();
+        self.rows.resize(vertices, Bits::default());
+        self.strangers.resize(64 * WORDS, Bits::default());
+        for vertex in 0..vertices {
+            self.strangers[vertex] = Bits::of(0..vertex);
+        }
+    }
+
+    /// Adds a new edge to a graph.
+    #[inline(always)]
+    pub(crate) fn join(&mut self, earlier: usize, later: usize) {
+        self.rows[self.vertices - 1 - earlier].flip(later);
+        self.strangers[later].flip(earlier);
     }
 
     fn row_number(&self, face: &[Var]) -> usize {
@@ -54,6 +77,7 @@ impl<const WORDS: usize> Table<WORDS> {
 
 impl<const WORDS: usize> Links for Table<WORDS> {
     type Set = Bits<WORDS>;
+    type Shortcut = ();
 
     const EMPTY_FACE: Face = 0;
 
@@ -82,21 +106,29 @@ impl<const WORDS: usize> Links for Table<WORDS> {
     /// clique, which must then start at or before the last vertex left over.
     #[inline(always)]
     fn promising_end(&self, candidates: &Self::Set, needed: usize) -> Option<usize> {
+        if candidates.len() < needed {
+            return None;
+        }
         if self.strangers.is_empty() || needed < 3 {
             return Some(usize::MAX);
         }
-        let mut uncoloured = *candidates;
+        let strangers = self.strangers.as_chunks::<64>().0;
+        let mut uncoloured = candidates.0;
         for _ in 1..needed {
             let mut free = uncoloured;
             for index in (0..WORDS).rev() {
-                while let Some(bit) = free.0[index].checked_ilog2() {
-                    uncoloured.0[index] ^= 1 << bit;
-                    free.keep(&self.strangers[64 * index + bit as usize]);
+                // Only this word is on the critical path, so it is kept in a register.
+                let mut word = free[index];
+                while let Some(bit) = word.checked_ilog2() {
+                    let Bits(row) = &strangers[index][bit as usize];
+                    uncoloured[index] ^= 1 << bit;
+                    word &= row[index];
+                    (0..index).for_each(|earlier| free[earlier] &= row[earlier]);
                 }
             }
         }
-        let index = uncoloured.occupied().checked_ilog2()? as usize;
-        Some(64 * index + uncoloured.0[index].ilog2() as usize + 1)
+        let index = uncoloured.iter().rposition(|&word| word != 0)?;
+        Some(64 * index + uncoloured[index].ilog2() as usize + 1)
     }
 }
 

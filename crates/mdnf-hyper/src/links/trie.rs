@@ -4,10 +4,14 @@ use std::iter::zip;
 use std::ops::Range;
 
 use super::{Face, Links, VertexSet, take_lowest, word_of};
+use crate::zoom::Zoom;
 use crate::{Hypergraph, Var};
 
 /// The node of a face that starts no edge.
 const ABSENT: Face = usize::MAX;
+
+/// Merging two lists beats binary search until one is about this many times as long.
+const MERGE_RATIO: usize = 8;
 
 /// A face is a node's number among those of its size.
 pub(crate) struct Trie {
@@ -76,6 +80,7 @@ impl Layer {
 
 impl Links for Trie {
     type Set = Vec<Block>;
+    type Shortcut = Zoom;
 
     const EMPTY_FACE: Face = 0;
 
@@ -132,12 +137,19 @@ fn position(blocks: &[Block], index: usize) -> Option<usize> {
 
 #[inline(always)]
 fn intersect(kept: &mut Vec<Block>, other: &[Block]) {
-    let mut len = 0;
-    for at in 0..kept.len() {
-        let Block { index, bits } = kept[at];
-        let bits = bits & position(other, index).map_or(0, |at| other[at].bits);
-        kept[len] = Block { index, bits };
-        len += usize::from(bits != 0);
+    let (mut len, mut ours, mut theirs) = (0, 0, 0);
+    let merges = other.len() <= MERGE_RATIO * Vec::len(kept);
+    while let (Some(&Block { index, bits }), Some(found)) = (kept.get(ours), other.get(theirs)) {
+        if !merges && found.index < index {
+            theirs += other[theirs..].partition_point(|block| block.index < index);
+            continue;
+        }
+        if index == found.index && bits & found.bits != 0 {
+            kept[len] = Block { index, bits: bits & found.bits };
+            len += 1;
+        }
+        ours += usize::from(index <= found.index);
+        theirs += usize::from(found.index <= index);
     }
     kept.truncate(len);
 }

@@ -11,5 +11,6 @@ fn every_command_explains_itself() {
         "score --help",
         "compare --help",
         "check --help",
+        "cliques --help",
     ]));
 }

@@ -2,6 +2,7 @@
 
 mod algorithms;
 mod check;
+mod cliques;
 mod errors;
 mod help;
 mod reports;

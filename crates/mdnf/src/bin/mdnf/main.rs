@@ -2,10 +2,12 @@
 
 mod algorithm;
 mod check;
+mod cliques;
 mod compare;
 mod console;
 mod files;
 mod generate;
+mod in_order;
 mod learn;
 mod predict;
 mod sample;
@@ -51,6 +53,8 @@ enum Command {
     Compare(compare::Compare),
     /// Measure the conditions under which Algorithm A is sure to learn a formula
     Check(check::Check),
+    /// List or count the cliques of a graph or a uniform hypergraph
+    Cliques(cliques::ListCliques),
 }
 
 impl Cli {
@@ -66,6 +70,7 @@ impl Cli {
             Command::Score(command) => command.run(console),
             Command::Compare(command) => command.run(console),
             Command::Check(command) => command.run(console),
+            Command::Cliques(command) => command.run(console),
         })
     }
 }
