@@ -45,10 +45,7 @@ impl Hypergraph {
             check_edge(edge, vertices, rank)?;
         }
         if !members.chunks_exact(rank).is_sorted_by(|first, second| first < second) {
-            let mut edges = Vec::from_iter(members.chunks_exact(rank));
-            edges.par_sort_unstable();
-            edges.dedup();
-            members = edges.concat();
+            members = sorted_edges(members, rank);
         }
         Ok(Self { vertices, rank, members })
     }
@@ -120,6 +117,21 @@ impl Hypergraph {
             start.pop();
             found
         })
+    }
+}
+
+/// The distinct edges in order. Short ones sort faster as arrays, which need no pointers.
+fn sorted_edges(members: Vec<Var>, rank: usize) -> Vec<Var> {
+    fn distinct<E: Ord + Send>(edges: impl IntoIterator<Item = E>) -> Vec<E> {
+        let mut edges = Vec::from_iter(edges);
+        edges.par_sort_unstable();
+        edges.dedup();
+        edges
+    }
+    match rank {
+        2 => distinct(members.as_chunks::<2>().0.to_vec()).into_flattened(),
+        3 => distinct(members.as_chunks::<3>().0.to_vec()).into_flattened(),
+        _ => distinct(members.chunks_exact(rank)).concat(),
     }
 }
 

@@ -155,9 +155,12 @@ impl<L: Links> Walk<L> {
                 visitor.visit_siblings(&mut self.clique[..=size], Members::of(candidates)),
             );
         }
+        let subtree = Subtree { links, shape, clique: &self.clique[..size], candidates };
+        if let Some(flow) = self.shortcut.search(subtree, task, visitor) {
+            return Some(flow);
+        }
         if size + 2 != shape.max_size || shape.min_size < shape.max_size || size + 1 < shape.rank {
-            let subtree = Subtree { links, shape, clique: &self.clique[..size], candidates };
-            return self.shortcut.search(subtree, task, visitor);
+            return None;
         }
         // A search for one size spends most of its time on the last two vertices.
         let clique = &mut self.clique[..size + 2];

@@ -43,12 +43,12 @@ impl Shortcut<Trie> for Zoom {
     fn search(&mut self, at: Subtree<Trie>, task: &Task, to: &mut impl Visitor) -> Option<Flow> {
         let Subtree { links, shape, clique, candidates } = at;
         let (shared, vertices) = (clique.len(), VertexSet::len(candidates));
-        let is_deep = shape.max_size > shared + 2;
-        if shape.rank != 2 || !is_deep || !(FEWEST_CANDIDATES..=64).contains(&vertices) {
+        if shape.rank != 2 || !(FEWEST_CANDIDATES..=64).contains(&vertices) {
             return None;
         }
         self.labels.clear();
         self.labels.extend(Members::of(candidates));
+        links.prefetch(&self.labels);
         self.table.reset_graph(vertices);
         for (first, label) in self.labels.iter().enumerate() {
             links.narrow(candidates, &[Trie::EMPTY_FACE], label.index(), &mut self.neighbours);

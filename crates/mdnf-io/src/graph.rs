@@ -61,7 +61,7 @@ impl Parser {
             self.first_line = line;
         }
         match (self.format, tag, first.len()) {
-            (_, b'c', 1) | (Some(Format::Dimacs { .. }), b'c', _) => {}
+            (None | Some(Format::Dimacs { .. }), b'c', _) => {}
             (None, b'p' | b'e', 1) => self.format = Some(parse_header(text)?),
             // Weights, and the parameters and coordinates of geometric graphs.
             (Some(Format::Dimacs { .. }), b'n' | b'd' | b'v' | b'x', 1) => {}

@@ -57,6 +57,29 @@ impl Trie {
         }
         Self { layers }
     }
+
+    /// The later vertices that complete `face` and `vertex` to an edge.
+    #[inline(always)]
+    fn row(&self, face: Face, vertex: usize) -> &[Block] {
+        let size = self.layers.len() - 1;
+        self.layers[size].blocks_of(self.extend(face, size - 1, vertex))
+    }
+
+    /// Touches the neighbours of up to 64 vertices of a graph, so that the cache misses overlap.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, vertices: &[Var]) {
+        let mut nodes = [ABSENT; 64];
+        for (node, vertex) in zip(&mut nodes, vertices) {
+            *node = self.extend(Self::EMPTY_FACE, 0, vertex.index());
+        }
+        for &node in nodes.iter().take(vertices.len()) {
+            let blocks = self.layers[1].blocks_of(node);
+            let touch = |at: usize| blocks.get(at).map_or(0, |block| block.bits);
+            std::hint::black_box(
+                touch(0) ^ touch(blocks.len() / 2) ^ touch(blocks.len().wrapping_sub(1)),
+            );
+        }
+    }
 }
 
 impl Layer {
@@ -107,10 +130,8 @@ impl Links for Trie {
         let Some((&face, others)) = faces.split_last() else {
             return copy_from(candidates, vertex + 1, kept);
         };
-        let size = self.layers.len() - 1;
-        let row = |face| self.layers[size].blocks_of(self.extend(face, size - 1, vertex));
         // Looking the shorter list up in the longer keeps a hub from costing its degree each time.
-        let (first, second) = (&candidates[..], row(face));
+        let (first, second) = (&candidates[..], self.row(face, vertex));
         let (short, long) =
             if first.len() < second.len() { (first, second) } else { (second, first) };
         kept.clear();
@@ -120,7 +141,7 @@ impl Links for Trie {
             if Vec::is_empty(kept) {
                 break;
             }
-            intersect(kept, row(face));
+            intersect(kept, self.row(face, vertex));
         }
     }
 }
