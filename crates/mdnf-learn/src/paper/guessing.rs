@@ -192,7 +192,8 @@ impl Search<'_, '_> {
 }
 
 /// The grid of guesses. If the true values leave a gap of Δ above Υ, then so does, within it, the
-/// guess with a power of two Δ′ ≤ Δ/2 and the next multiple of Δ′ above Υ.
+/// guess with a power of two Δ′ ≤ Δ/2 and the next multiple of Δ′ above Υ. Its α is at most twice
+/// the true one, which a term of s variables or more keeps to 2^−s.
 fn all_guesses(
     vars: usize,
     set_sizes: RangeInclusive<usize>,
@@ -210,8 +211,29 @@ fn all_guesses(
     });
     let possible = |guess: &Parameters| {
         guess.validate_for(vars).is_ok()
+            && guess.alpha <= (1.0 - guess.set_size as f64).exp2()
             && (guess.set_size > 1 || guess.upsilon == 0.0)
             && (guess.gamma == least_gamma || guess.set_size + guess.gamma <= vars)
     };
     Ok(guesses.filter(possible).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use mdnf_random::{Conditions, family};
+
+    use super::*;
+
+    #[test]
+    fn the_grid_holds_a_guess_that_separates_the_coefficients() {
+        for (tribes, width, size) in [(1, 1, 1), (5, 3, 1), (1, 2, 2), (2, 6, 2), (2, 8, 3)] {
+            let found = Conditions::check(&family::tribes(20, tribes, width).unwrap(), size, 0);
+            let (noise, gap) = found.map(|found| (found.upsilon.high, found.delta().low)).unwrap();
+            let separates = |guess: &Parameters| {
+                guess.upsilon >= noise && guess.upsilon + guess.gap() <= noise + gap
+            };
+            let guesses = all_guesses(20, size..=size, GAMMAS).unwrap();
+            assert!(guesses.iter().any(separates), "{tribes} tribes of width {width}");
+        }
+    }
 }
