@@ -4,9 +4,10 @@
 
 use itertools::Itertools;
 use mdnf::fourier::SetCounts;
+use mdnf::hyper::Hypergraph;
+use mdnf::learn::paper::{Neighbourhoods, algorithm_a_prime};
 use mdnf::random::Conditions;
 use mdnf::{Dnf, Term, Var};
-use mdnf_hyper::Hypergraph;
 use serde_json::{Map, Value, json};
 
 use crate::table::{check, counts};
@@ -79,17 +80,11 @@ impl Subject {
             let by_size = cliques.into_group_map_by(|clique| clique.width().to_string());
             let by_size = by_size.into_iter().map(|(size, cliques)| (size, listed(&cliques)));
             described["hypercliques"] = Map::from_iter(by_size).into();
-            let neighbours = |set: &Term| found.profile(&self.formula, set).neighbours;
-            let grows_from = |set: &Term, clique: &Term| {
-                let reach = neighbours(set);
-                set.is_subset(clique)
-                    && clique.vars().iter().all(|&v| set.contains(v) || reach.contains(v))
-            };
-            let cliques =
-                graph.cliques(size..=found.kappa.value).to_vec().into_iter().map(Term::from_iter);
-            let candidates =
-                cliques.filter(|clique| edges.iter().any(|set| grows_from(set, clique)));
-            described["candidates"] = listed(&candidates.sorted().collect_vec());
+            let neighbours =
+                |set: &Term| (set.clone(), found.profile(&self.formula, set).neighbours);
+            let neighbourhoods: Neighbourhoods = edges.iter().map(neighbours).collect();
+            let candidates = algorithm_a_prime(&graph, &neighbourhoods, found.kappa.value);
+            described["candidates"] = listed(&candidates.unwrap());
         }
         described
     }

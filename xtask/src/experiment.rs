@@ -6,10 +6,8 @@ use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
 use mdnf::learn::Calibrated;
 use mdnf::learn::paper::{Accuracy, Examples, algorithm_a, guess_parameters, set_size_for};
-use mdnf::random::{Disagreement, ExampleOracle, RandomDnf};
-use mdnf::{Backend, Comparison, Learner, Oracle};
-
-use crate::theorem::parameters_of;
+use mdnf::random::{Conditions, Disagreement, ExampleOracle, RandomDnf};
+use mdnf::{Backend, Comparison, Learner, Oracle, theorem_parameters};
 
 /// The most cells of one sample, which is held in memory at a bit each.
 const CELL_LIMIT: usize = 1 << 35;
@@ -135,7 +133,7 @@ impl Experiment {
         let accuracy = Accuracy::new(self.epsilon, self.delta)?;
         let check = || {
             let degree = self.degree.unwrap_or(set_size_for(self.vars, self.terms));
-            parameters_of(&target, degree)
+            Conditions::check(&target, degree, seed).map(|found| theorem_parameters(&found))
         };
         let parameters = self.parameters.then(check).transpose()?;
         let mut oracle = ExampleOracle::new(model.draw(seed), seed);

@@ -7,7 +7,7 @@ use mdnf::learn::paper::{
     Accuracy, Examples, Parameters, Run, algorithm_a, guess_parameters, neighbourhoods_of,
 };
 use mdnf::random::{Conditions, Disagreement, ExampleOracle, family};
-use mdnf::{Dnf, Term};
+use mdnf::{Dnf, Term, theorem_parameters};
 
 #[derive(Args)]
 pub struct Theorem {
@@ -40,14 +40,6 @@ impl Theorem {
     }
 }
 
-/// The ends of the checker's intervals for which Theorem 5 holds.
-pub fn parameters_of(target: &Dnf, set_size: usize) -> Result<Parameters> {
-    let Conditions { alpha, upsilon, gamma, kappa, .. } = Conditions::check(target, set_size, 0)?;
-    // (C4) has γ ≥ 2.
-    let (gamma, max_width) = (gamma.high.max(2), kappa.high);
-    Ok(Parameters { set_size, alpha: alpha.low, upsilon: upsilon.high, gamma, max_width })
-}
-
 /// Prints one line, with means over the runs. Without a `degree`, all parameters are guessed.
 fn measure(
     out: &mut impl Write,
@@ -59,7 +51,10 @@ fn measure(
     if runs == 0 {
         return Ok(());
     }
-    let parameters = degree.map(|degree| parameters_of(target, degree)).transpose()?;
+    let conditions = degree.map(|degree| Conditions::check(target, degree, 0)).transpose()?;
+    // The theorem is run as stated, and (C4) has γ ≥ 2.
+    let as_stated = |least: Parameters| Parameters { gamma: least.gamma.max(2), ..least };
+    let parameters = conditions.as_ref().map(theorem_parameters).map(as_stated);
     let (accuracy, start) = (Accuracy::default(), Instant::now());
     let (mut accurate, mut sound, mut drawn) = (0, 0, 0);
     for seed in 1..=u64::from(runs) {

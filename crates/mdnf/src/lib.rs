@@ -21,3 +21,30 @@ pub use mdnf_hyper as hyper;
 pub use mdnf_io as io;
 pub use mdnf_learn::{self as learn, Ending, Fit, Learned, Learner, Progress, TermFit};
 pub use mdnf_random as random;
+
+/// What Algorithm A is told about a checked formula: the end of each interval for which Theorem 5
+/// holds. It is here because the learners and the checker know nothing of each other.
+///
+/// γ is not raised to the 2 of (C4): Claim 6 holds without that, and A″ then needs half the examples.
+///
+/// ```
+/// use mdnf::learn::paper::{Accuracy, Examples, algorithm_a};
+/// use mdnf::random::{Conditions, ExampleOracle, family};
+///
+/// let target = family::tribes(8, 2, 3)?;
+/// let parameters = mdnf::theorem_parameters(&Conditions::check(&target, 1, 0)?);
+///
+/// let mut oracle = ExampleOracle::new(target.clone(), 1);
+/// let run = algorithm_a(&mut Examples::stream(&mut oracle), &parameters, Accuracy::default())?;
+/// assert_eq!(run.formula, target);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn theorem_parameters(found: &random::Conditions) -> learn::paper::Parameters {
+    learn::paper::Parameters {
+        set_size: found.set_size,
+        alpha: found.alpha.low,
+        upsilon: found.upsilon.high,
+        gamma: found.gamma.high,
+        max_width: found.kappa.high,
+    }
+}

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::{Args, value_parser};
 use itertools::Itertools;
-use mdnf::learn::paper::{Accuracy, Parameters};
+use mdnf::learn::paper::Accuracy;
 use mdnf::random::{Basis, Conditions, Figure, Obstacle};
-use mdnf::{Dnf, Term};
+use mdnf::{Dnf, Term, theorem_parameters};
 use serde_json::{Value, json};
 
 use crate::console::{self, Console};
@@ -51,7 +51,7 @@ impl Check {
                 .note(format!("left out {} that others make redundant", counted(dropped, "term")));
         }
         let needed =
-            || safe_values(&found).examples_needed(formula.vars(), self.epsilon, self.delta);
+            || theorem_parameters(&found).examples_needed(formula.vars(), self.epsilon, self.delta);
         let examples = found.obstacle.is_none().then(needed).transpose()?;
         let names = file.names.unwrap_or_default();
         let report = Report { formula, names, found, accuracy, examples };
@@ -60,17 +60,6 @@ impl Check {
         } else {
             console::print(|out| report.write(out))
         }
-    }
-}
-
-/// The end of each interval for which Theorem 5 holds.
-fn safe_values(found: &Conditions) -> Parameters {
-    Parameters {
-        set_size: found.set_size,
-        alpha: found.alpha.low,
-        upsilon: found.upsilon.high,
-        gamma: found.gamma.high,
-        max_width: found.kappa.high,
     }
 }
 
@@ -139,7 +128,7 @@ impl Report {
         let term = |&place: &usize| numbered(&self.formula.terms()[place]);
         let beta =
             beta.iter().map(|beta| detail(beta, Value::from_iter(beta.witness.iter().map(term))));
-        let (safe, delta) = (safe_values(&self.found), self.found.delta());
+        let (safe, delta) = (theorem_parameters(&self.found), self.found.delta());
         json!({
             "degree": safe.set_size,
             "alpha": safe.alpha,

@@ -3,14 +3,14 @@
 use std::ops::ControlFlow;
 
 use itertools::Itertools;
-use mdnf_core::{Columns, Dnf, Oracle, Replay, Sample, Term, Var};
-use mdnf_hyper::Hypergraph;
-use mdnf_learn::paper::{
-    Accuracy, Coefficients, Elimination, Error, Examples, Parameters, Run, algorithm_a,
-    algorithm_a_prime, eliminate, find_bias, guess_parameters, learn_read_k, neighbourhoods_of,
-    set_size_for,
+use mdnf::hyper::Hypergraph;
+use mdnf::learn::paper::{
+    Accuracy, Coefficients, Elimination, Error, Examples, Neighbourhoods, Parameters, Run,
+    algorithm_a, algorithm_a_prime, eliminate, find_bias, guess_parameters, learn_read_k,
+    neighbourhoods_of, set_size_for,
 };
-use mdnf_random::{Conditions, Disagreement, ExampleOracle, RandomDnf, family};
+use mdnf::random::{Conditions, Disagreement, ExampleOracle, RandomDnf, family};
+use mdnf::{Columns, Dnf, Oracle, Replay, Sample, Term, Var, theorem_parameters};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -33,10 +33,7 @@ fn truth_table(target: &Dnf) -> Sample {
 }
 
 fn checked(target: &Dnf, set_size: usize) -> Parameters {
-    let Conditions { alpha, upsilon, gamma, kappa, .. } =
-        Conditions::check(target, set_size, 0).unwrap();
-    let (gamma, max_width) = (gamma.high, kappa.high);
-    Parameters { set_size, alpha: alpha.low, upsilon: upsilon.high, gamma, max_width }
+    theorem_parameters(&Conditions::check(target, set_size, 0).unwrap())
 }
 
 fn run_on(sample: &Sample, parameters: &Parameters) -> Run {
@@ -204,6 +201,29 @@ fn a_prime_finds_every_term_but_not_every_hyperclique() {
     assert!(target.terms().iter().all(|term| found.contains(term)));
     assert!(true_hypergraph(&target, 2).is_clique(term("123").vars()));
     assert!(!found.contains(&term("123")));
+}
+
+#[test]
+fn a_prime_lists_each_candidate_once_whatever_the_neighbourhoods() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
+    for size in [1, 2, 3].repeat(20) {
+        let mut sets = Vec::from_iter(Var::all(7).combinations(size).map(Term::from_iter));
+        sets.retain(|_| rng.random_bool(0.85));
+        let good = Hypergraph::new(7, size, sets.iter().map(Term::vars)).unwrap();
+        let with_neighbours = |set: Term| {
+            let neighbours =
+                Var::all(7).filter(|&var| !set.contains(var) && rng.random_bool(0.6)).collect();
+            (set, neighbours)
+        };
+        let neighbourhoods: Neighbourhoods = sets.into_iter().map(with_neighbours).collect();
+        let unions = neighbourhoods.iter().flat_map(|(set, neighbours)| {
+            let parts = neighbours.vars().iter().powerset();
+            parts.map(|part| part.into_iter().chain(set.vars()).copied().collect::<Term>())
+        });
+        let cliques = unions.filter(|union| union.width() <= 5 && good.is_clique(union.vars()));
+        let expected = Vec::from_iter(cliques.sorted().dedup());
+        assert_eq!(algorithm_a_prime(&good, &neighbourhoods, 5).unwrap(), expected);
+    }
 }
 
 #[test]
