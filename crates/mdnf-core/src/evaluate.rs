@@ -58,6 +58,36 @@ pub fn cover_lines<S: Simd>(
     }
 }
 
+/// Whether `vars` are all 1 in some row of `marked`, whose first line is line `first` of `columns`.
+///
+/// Like [`cover_lines`], this is to be called inside [`fearless_simd::dispatch`]. It stops soon
+/// after the first such row.
+///
+/// # Panics
+/// If a variable or a line is out of range.
+#[inline(always)]
+pub fn covers_any<S: Simd>(
+    simd: S,
+    columns: &Columns,
+    vars: &[Var],
+    first: usize,
+    marked: &[Line],
+) -> bool {
+    const LINES: usize = 4;
+    let mut cover = [Line::default(); LINES];
+    for (index, strip) in marked.chunks(LINES).enumerate() {
+        cover_lines(simd, columns, vars, first + index * LINES, &mut cover[..strip.len()]);
+        let mut any = u64x8::splat(simd, 0);
+        for (cover, marked) in zip(&cover, strip) {
+            any |= u64x8::load_array(simd, *cover) & u64x8::load_array(simd, *marked);
+        }
+        if any.simd_ne(0).any_true() {
+            return true;
+        }
+    }
+    false
+}
+
 #[inline(always)]
 fn cover_strip<S: Simd, const LINES: usize>(
     simd: S,

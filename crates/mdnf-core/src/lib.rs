@@ -35,6 +35,7 @@ mod probability;
 mod rows;
 mod sample;
 mod term;
+mod transpose;
 mod var;
 
 pub use aligned::{LINE_BITS, LINE_WORDS, Line};
@@ -43,7 +44,7 @@ pub use bit_column::{BitColumn, ones};
 pub use columns::Columns;
 pub use dnf::{Comparison, Dnf};
 pub use error::Error;
-pub use evaluate::cover_lines;
+pub use evaluate::{cover_lines, covers_any};
 pub use oracle::{Oracle, Replay};
 pub use point::Point;
 pub use probability::Probabilities;

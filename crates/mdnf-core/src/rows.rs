@@ -1,14 +1,15 @@
 use std::ops::Range;
 
-use fearless_simd::{dispatch, prelude::*, u64x8};
+use fearless_simd::dispatch;
 
 use crate::aligned::{AlignedWords, clear_from};
-use crate::{Backend, BitColumn, Columns, LINE_BITS, LINE_WORDS, Line, Var};
+use crate::transpose::Scratch;
+use crate::{Backend, BitColumn, Columns, LINE_BITS, LINE_WORDS, Line, ones};
 
 /// A 0/1 matrix stored by row, each row packed into whole words.
 ///
 /// This is the layout that files arrive in and that picks out single rows cheaply.
-/// It converts to and from [`Columns`] at about a cycle a word.
+/// It converts to and from [`Columns`] in under a cycle a word.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Rows {
     words: AlignedWords,
@@ -19,7 +20,7 @@ pub struct Rows {
 impl Rows {
     /// `rows` rows of `vars` zeros.
     pub fn zeros(vars: usize, rows: usize) -> Self {
-        let lines = (rows * vars.div_ceil(64)).div_ceil(LINE_WORDS);
+        let lines = rows.next_multiple_of(LINE_BITS) * vars.div_ceil(64) / LINE_WORDS;
         // The spare line lets a kernel load a whole line at any row.
         Self { words: AlignedWords::zeros(lines + 1), vars, rows }
     }
@@ -38,7 +39,7 @@ impl Rows {
             };
             (line, std::array::from_fn(|word| below(rows.end, word) & !below(rows.start, word)))
         });
-        dispatch!(backend.level(), simd => result.fill_from(simd, columns, lines));
+        result.fill_from(columns, lines, backend);
         result
     }
 
@@ -51,7 +52,7 @@ impl Rows {
         let mut result = Self::zeros(columns.vars(), marked.count_ones());
         let lines = marked.words().as_chunks().0.iter().copied().enumerate();
         let lines = lines.filter(|(_, marks)| *marks != Line::default());
-        dispatch!(backend.level(), simd => result.fill_from(simd, columns, lines));
+        result.fill_from(columns, lines, backend);
         result
     }
 
@@ -104,25 +105,21 @@ impl Rows {
     #[must_use]
     pub fn select(&self, rows: &[u32]) -> Self {
         let mut result = Self::zeros(self.vars, rows.len());
-        let (width, from) = (self.row_words(), &*self.words);
-        let present = rows.iter().enumerate().filter(|&(_, &row)| (row as usize) < self.rows);
-        let to = &mut *result.words;
-        if width == 1 {
-            // A call to `memcpy` for each word would cost ten times the copy.
-            present.for_each(|(place, &row)| to[place] = from[row as usize]);
-        } else {
-            present.for_each(|(place, &row)| {
-                to[place * width..][..width]
-                    .copy_from_slice(&from[row as usize * width..][..width]);
-            });
-        }
+        let width = self.row_words();
+        let places = rows.iter().map(|&row| (row as usize).min(self.rows));
+        copy_rows(&self.words[..self.rows * width], places, &mut result.words, width);
         result
     }
 
     /// The same matrix, by column.
     pub fn to_columns(&self, backend: Backend) -> Columns {
         let mut columns = Columns::zeros(self.vars, self.rows);
-        dispatch!(backend.level(), simd => self.write_to(simd, &mut columns));
+        let mut scratch = Scratch::new();
+        dispatch!(backend.level(), simd => {
+            for line in 0..columns.lines() {
+                scratch.rows_to_line(simd, &self.words[line * LINE_BITS * self.row_words()..], &mut columns, line);
+            }
+        });
         columns
     }
 
@@ -132,86 +129,56 @@ impl Rows {
         row * self.row_words()..(row + 1) * self.row_words()
     }
 
-    #[inline(always)]
-    fn fill_from<S: Simd>(
+    fn fill_from(
         &mut self,
-        simd: S,
         columns: &Columns,
         marked_lines: impl Iterator<Item = (usize, Line)>,
+        backend: Backend,
     ) {
         let width = self.row_words();
-        let words = &mut *self.words;
+        let (mut scratch, mut line_rows) = (Scratch::new(), Self::zeros(self.vars, LINE_BITS));
         let mut filled = 0;
         for (line, marks) in marked_lines {
-            let first = filled;
-            for word in 0..width {
-                let mut block = [[0; LINE_WORDS]; 64];
-                for (slot, var) in block.iter_mut().zip(word * 64..columns.vars()) {
-                    *slot = columns.column_lines(Var::new(var))[line];
-                }
-                transpose(simd, &mut block);
-                filled = first;
-                for (lane, mut rest) in marks.into_iter().enumerate() {
-                    for _ in 0..rest.count_ones() {
-                        words[filled * width + word] =
-                            block[rest.trailing_zeros() as usize % 64][lane];
-                        rest &= rest - 1;
-                        filled += 1;
-                    }
-                }
+            dispatch!(backend.level(), simd => scratch.line_to_rows(simd, columns, line, &mut line_rows.words));
+            let to = &mut self.words[filled * width..];
+            if marks == [u64::MAX; LINE_WORDS] {
+                to[..LINE_BITS * width].copy_from_slice(&line_rows.words[..LINE_BITS * width]);
+                filled += LINE_BITS;
+            } else {
+                filled += copy_rows(&line_rows.words, ones(&marks), to, width);
             }
         }
     }
+}
 
+/// Copies rows of `width` words to the start of `to`, skipping over any that `from` lacks, and counts them.
+fn copy_rows(
+    from: &[u64],
+    rows: impl Iterator<Item = usize>,
+    to: &mut [u64],
+    width: usize,
+) -> usize {
     #[inline(always)]
-    fn write_to<S: Simd>(&self, simd: S, columns: &mut Columns) {
-        let (width, words) = (self.row_words(), self.words());
-        for line in 0..columns.lines() {
-            for word in 0..width {
-                let mut block = [[0; LINE_WORDS]; 64];
-                for row in line * LINE_BITS..self.rows.min((line + 1) * LINE_BITS) {
-                    block[row % 64][row / 64 % LINE_WORDS] = words[row * width + word];
-                }
-                transpose(simd, &mut block);
-                for (slot, var) in block.iter().zip(word * 64..self.vars) {
-                    columns.column_mut(Var::new(var)).as_chunks_mut().0[line] = *slot;
-                }
+    fn copy(
+        from: &[u64],
+        rows: impl Iterator<Item = usize>,
+        to: &mut [u64],
+        width: usize,
+    ) -> usize {
+        rows.fold(0, |place, row| {
+            if let Some(words) = from.get(row * width..(row + 1) * width) {
+                to[place * width..][..width].copy_from_slice(words);
             }
-        }
+            place + 1
+        })
     }
-}
-
-/// Transposes eight 64 × 64 bit matrices at once, one in each lane.
-#[inline(always)]
-fn transpose<S: Simd>(simd: S, block: &mut [Line; 64]) {
-    // Two sweeps of three stages each, so that a sweep's eight vectors stay in registers.
-    for first in 0..8 {
-        swap_stages::<S, 8>(simd, block, first);
-    }
-    for first in 0..8 {
-        swap_stages::<S, 1>(simd, block, 8 * first);
-    }
-}
-
-#[inline(always)]
-fn swap_stages<S: Simd, const STEP: usize>(simd: S, block: &mut [Line; 64], first: usize) {
-    let mut vectors = [u64x8::splat(simd, 0); 8];
-    for (index, vector) in vectors.iter_mut().enumerate() {
-        *vector = u64x8::load_array(simd, block[first + index * STEP]);
-    }
-    for gap in [4, 2, 1] {
-        let shift = (gap * STEP) as u32;
-        // The low `shift` bits of every `2 * shift`.
-        let low_bits = u64::MAX / ((1 << shift) + 1);
-        for low in 0..8 {
-            if low & gap == 0 {
-                let differing = ((vectors[low] >> shift) ^ vectors[low + gap]) & low_bits;
-                vectors[low + gap] ^= differing;
-                vectors[low] ^= differing << shift;
-            }
-        }
-    }
-    for (index, vector) in vectors.iter().enumerate() {
-        block[first + index * STEP] = vector.to_array();
+    // For short rows, a call to `memcpy` would cost several times the copy.
+    match width {
+        1 => copy(from, rows, to, 1),
+        2 => copy(from, rows, to, 2),
+        3 => copy(from, rows, to, 3),
+        4 => copy(from, rows, to, 4),
+        8 => copy(from, rows, to, 8),
+        _ => copy(from, rows, to, width),
     }
 }

@@ -12,7 +12,17 @@ fn seeded_sample(vars: usize, rows: usize) -> Sample {
 
 #[test]
 fn transposing_keeps_every_cell_on_every_backend() {
-    for (vars, rows) in [(0, 5), (5, 0), (1, 1), (63, 65), (64, 512), (65, 513), (200, 1100)] {
+    for (vars, rows) in [
+        (0, 5),
+        (5, 0),
+        (1, 1),
+        (63, 65),
+        (64, 512),
+        (65, 513),
+        (200, 1100),
+        (512, 70),
+        (700, 1030),
+    ] {
         let sample = seeded_sample(vars, rows);
         let (columns, start) = (sample.inputs(), rows / 3);
         for backend in Backend::available() {

@@ -3,13 +3,16 @@
 /// Cycles of work below which waking another thread costs more than it saves.
 const WORTH_A_THREAD: u64 = 100_000;
 
+pub(crate) fn available() -> usize {
+    #[cfg(feature = "parallel")]
+    return rayon::current_num_threads();
+    #[cfg(not(feature = "parallel"))]
+    1
+}
+
 /// How many threads should share a job of about `cycles`.
 pub(crate) fn threads_for(cycles: u64) -> usize {
-    #[cfg(feature = "parallel")]
-    let available = rayon::current_num_threads();
-    #[cfg(not(feature = "parallel"))]
-    let available = 1;
-    (cycles / WORTH_A_THREAD).clamp(1, available as u64) as usize
+    (cycles / WORTH_A_THREAD).clamp(1, available() as u64) as usize
 }
 
 /// Runs `work` on every job, on several threads if `threads` is above 1.

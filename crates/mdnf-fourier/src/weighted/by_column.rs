@@ -1,5 +1,7 @@
 //! Counts by scanning every column under each set's mask, as a blocked matrix product.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use mdnf_core::{LINE_BITS, LINE_WORDS, Line, Term, Var, cover_lines};
 
@@ -15,14 +17,18 @@ pub(super) fn cost(weighted: &WeightedRows, set: &Term, vars: usize) -> u64 {
 }
 
 #[inline(always)]
-pub(super) fn count<S: Simd>(simd: S, weighted: &WeightedRows, jobs: &mut [(&Term, &mut [u64])]) {
+pub(super) fn count<S: Simd>(
+    simd: S,
+    weighted: &WeightedRows,
+    lines: Range<usize>,
+    jobs: &mut [(&Term, &mut [u64])],
+) {
     if jobs.is_empty() {
         return;
     }
-    let columns = &weighted.columns;
     let mut masks = Masks([[Line::default(); BLOCK_LINES]; TILE]);
-    for first in (0..columns.lines()).step_by(BLOCK_LINES) {
-        let lines = BLOCK_LINES.min(columns.lines() - first);
+    for first in lines.clone().step_by(BLOCK_LINES) {
+        let lines = BLOCK_LINES.min(lines.end - first);
         let (tiles, rest) = jobs.as_chunks_mut::<TILE>();
         for tile in tiles {
             count_block(simd, weighted, first, lines, tile, &mut masks);

@@ -1,15 +1,18 @@
 //! Counts by listing the rows that a set covers and adding them up with carry-save adders.
 
-use fearless_simd::{mask16x32, prelude::*, u16x32};
-use mdnf_core::{LINE_BITS, LINE_WORDS, Line, Term, cover_lines};
+use std::hint::select_unpredictable;
+use std::ops::{Range, RangeInclusive};
+
+use fearless_simd::{mask8x64, prelude::*, u8x64, u16x32};
+use mdnf_core::{LINE_BITS, LINE_WORDS, Line, Rows, Term, cover_lines};
 
 use super::WeightedRows;
 use super::by_column::load_bits;
 
 /// Bytes of rows in a block, which every set visits while it is in the second cache.
-const BLOCK_BYTES: usize = 1 << 19;
+const BLOCK_BYTES: usize = 1 << 20;
 /// Limits on a block's rows: enough to pay for emptying the counters, and numbered in 16 bits.
-const BLOCK_ROWS: std::ops::RangeInclusive<usize> = 2048..=1 << 15;
+const BLOCK_ROWS: RangeInclusive<usize> = 2048..=1 << 15;
 /// Rows whose weights can be summed in 32 bits.
 const SEGMENT_ROWS: usize = 1 << 17;
 /// Rows whose sum fits four bits.
@@ -22,32 +25,39 @@ pub(super) fn cost(weighted: &WeightedRows, set: &Term) -> u64 {
     let density: f32 = set.vars().iter().map(|var| weighted.densities[var.index()]).product();
     let covered = (density * rows.rows() as f32) as usize;
     let lines_in_row = rows.row_words().div_ceil(LINE_WORDS);
-    let visits = weighted.runs.len() + rows.rows() / block_rows(weighted);
-    let listing = columns.lines() * (set.width() + 24);
+    let visits = weighted.runs.len() + rows.rows() / weighted.block_rows;
+    let listing = columns.lines() * (set.width() + 20);
     (listing + (2 * covered + 100 * visits) * lines_in_row + covered + 2 * columns.vars()) as u64
 }
 
-fn block_rows(weighted: &WeightedRows) -> usize {
-    let fitting = BLOCK_BYTES / (8 * weighted.rows.row_words().max(1));
+pub(super) fn block_rows(rows: &Rows) -> usize {
+    let fitting = BLOCK_BYTES / (8 * rows.row_words().max(1));
     fitting.clamp(*BLOCK_ROWS.start(), *BLOCK_ROWS.end()) / LINE_BITS * LINE_BITS
 }
 
 #[inline(always)]
-pub(super) fn count<S: Simd>(simd: S, weighted: &WeightedRows, jobs: &mut [(&Term, &mut [u64])]) {
+pub(super) fn count<S: Simd>(
+    simd: S,
+    weighted: &WeightedRows,
+    lines: Range<usize>,
+    jobs: &mut [(&Term, &mut [u64])],
+) {
     if jobs.is_empty() || weighted.rows.vars() == 0 {
         return;
     }
     let (rows, lanes) = (&weighted.rows, S::u64s::LEN);
-    let (row_words, block_words) = (rows.row_words(), block_rows(weighted) / 64);
+    let (row_words, block_words) = (rows.row_words(), weighted.block_rows / 64);
     let vectors = row_words.div_ceil(lanes);
     let mut sums = vec![[S::i32s::splat(simd, 0); 32]; jobs.len() * vectors];
     let mut mask = vec![Line::default(); block_words / LINE_WORDS + 1];
-    let mut listed = vec![0; block_words.min(rows.rows().div_ceil(64)) * 64 + 32];
+    let mut listed = vec![0; block_words.min(rows.rows().div_ceil(64)) * 64 + 64];
     let mut summed_rows = 0;
     for run in &weighted.runs {
-        let even_words = run.words.len().div_ceil(run.words.len().div_ceil(block_words));
-        for first in run.words.clone().step_by(even_words) {
-            let words = even_words.min(run.words.end - first);
+        let span = run.words.start.max(lines.start * LINE_WORDS)
+            ..run.words.end.min(lines.end * LINE_WORDS);
+        let even_words = span.len().div_ceil(span.len().div_ceil(block_words).max(1)).max(1);
+        for first in span.clone().step_by(even_words) {
+            let words = even_words.min(span.end - first);
             if summed_rows + words * 64 > SEGMENT_ROWS {
                 drain(simd, &mut sums, jobs);
                 summed_rows = 0;
@@ -73,20 +83,25 @@ pub(super) fn count<S: Simd>(simd: S, weighted: &WeightedRows, jobs: &mut [(&Ter
     drain(simd, &mut sums, jobs);
 }
 
-/// Writes the positions of the set bits to `listed`, which has 32 spare places, and counts them.
+/// Writes the positions of the set bits to `listed`, which has 64 spare places, and counts them.
 #[inline(always)]
 fn list_ones<S: Simd>(simd: S, mask: &[u64], listed: &mut [u16]) -> usize {
     let mut len = 0;
     if S::u64s::LEN == LINE_WORDS {
         // Only AVX-512 compresses in one instruction; emulating it is slower than the loop below.
-        let mut positions = u16x32::from_fn(simd, |lane| lane as u16);
+        let positions = u8x64::from_fn(simd, |lane| lane as u8);
+        let mut first = u16x32::splat(simd, 0);
         for &word in mask {
-            for half in [word as u32, (word >> 32) as u32] {
-                let kept = positions.compress(mask16x32::from_bitmask(simd, half.into()));
-                kept.store_slice(&mut listed[len..len + 32]);
-                len += half.count_ones() as usize;
-                positions += 32;
+            let (low, high) = positions.compress(mask8x64::from_bitmask(simd, word)).widen();
+            let (count, listed) = (word.count_ones() as usize, &mut listed[len..len + 64]);
+            // Wide stores that overlap are slow, and most words have few ones.
+            (low + first).split().0.store_slice(&mut listed[..16]);
+            if count > 16 {
+                (low + first).store_slice(&mut listed[..32]);
+                (high + first).store_slice(&mut listed[32..]);
             }
+            len += count;
+            first += 64;
         }
         return len;
     }
@@ -108,26 +123,29 @@ fn list_ones<S: Simd>(simd: S, mask: &[u64], listed: &mut [u16]) -> usize {
     len
 }
 
-/// Sums one vector of each listed row. Byte b of result i counts bit i of the rows' byte b.
+/// Sums one vector of each listed row of `block`, which ends in zeros.
+/// Byte b of result i counts bit i of the rows' byte b.
 #[inline(always)]
 fn add_rows<S: Simd>(simd: S, block: &[u64], row_words: usize, batch: &[u16]) -> [S::u64s; 8] {
     let zero = S::u64s::splat(simd, 0);
     let mut bytes = [zero; 8];
-    let (groups, rest) = batch.as_chunks::<GROUP>();
-    for group in groups {
+    for group in batch.chunks(GROUP) {
         let mut rows = [zero; GROUP];
-        for place in 0..GROUP {
-            rows[place] = load_bits(simd, &block[usize::from(group[place]) * row_words..], 0);
-        }
-        add_group::<S>(rows, &mut bytes);
-    }
-    if let Some(&last) = rest.last() {
-        // Masking spare loads is cheaper than branching on a length that no predictor can guess.
-        let mut rows = [zero; GROUP];
-        for (place, row) in rows.iter_mut().enumerate() {
-            let index = rest.get(place).copied().unwrap_or(last);
-            let keep = u64::from(place < rest.len()).wrapping_neg();
-            *row = load_bits(simd, &block[usize::from(index) * row_words..], 0) & keep;
+        if let Ok(group) = <&[u16; GROUP]>::try_from(group) {
+            for place in 0..GROUP {
+                rows[place] = load_bits(simd, &block[usize::from(group[place]) * row_words..], 0);
+            }
+        } else {
+            // Loading zeros is cheaper than branching on a length that no predictor can guess.
+            let zeros = block.len() - S::u64s::LEN;
+            for (place, row) in rows.iter_mut().enumerate() {
+                let start = usize::from(group[place.min(group.len() - 1)]) * row_words;
+                *row = load_bits(
+                    simd,
+                    &block[select_unpredictable(place < group.len(), start, zeros)..],
+                    0,
+                );
+            }
         }
         add_group::<S>(rows, &mut bytes);
     }

@@ -4,6 +4,8 @@ mod near_misses;
 
 use std::iter::zip;
 use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fearless_simd::dispatch;
 use mdnf_core::{Backend, BitColumn, Columns, LINE_BITS, Rows, Term, Var};
@@ -13,7 +15,11 @@ use crate::threads;
 /// Rows that share one 16-bit lane, and so one weight.
 const LANE_ROWS: usize = 16;
 /// Counters that one job may hold, so that they stay near the cache.
-const JOB_COUNTERS: usize = 1 << 20;
+const JOB_COUNTERS: usize = 1 << 21;
+/// Lines from which threads share out the rows rather than the sets: 16 MB.
+const SHARED_LINES: usize = 1 << 18;
+/// Strata differ in how many rows a set covers, so each thread takes several stretches of them.
+const SPANS_PER_THREAD: usize = 6;
 
 /// Rows with small integer weights, laid out for counting inside subcubes.
 ///
@@ -29,6 +35,9 @@ pub struct WeightedRows {
     runs: Vec<Run>,
     /// The share of the rows where each variable is 1.
     densities: Vec<f32>,
+    /// The rows that the row kernel takes at a time.
+    block_rows: usize,
+    total: u64,
     backend: Backend,
 }
 
@@ -83,7 +92,9 @@ impl WeightedRows {
             runs.push(Run { words, weight });
         }
         let densities = dispatch!(backend.level(), _ => densities(&columns));
-        Self { columns, rows, present, lane_weights, runs, densities, backend }
+        let block_rows = by_row::block_rows(&rows);
+        let total = sizes.iter().map(|&(size, weight)| size as u64 * u64::from(weight)).sum();
+        Self { total, block_rows, columns, rows, present, lane_weights, runs, densities, backend }
     }
 
     /// The rows by column, with any padding rows of zeros.
@@ -112,29 +123,83 @@ impl WeightedRows {
 
     /// Adds to each set's counts, which may stop short of the last variable.
     pub(crate) fn add_extensions(&self, jobs: &mut [(&Term, &mut [u64])]) {
-        let threads = threads::threads_for(jobs.iter().map(|(set, _)| self.cost(set)).sum());
-        let job_sets =
-            jobs.len().div_ceil(threads).min(JOB_COUNTERS / self.columns.vars().max(1)).max(1);
-        threads::for_each(threads, jobs.chunks_mut(job_sets), |jobs| {
-            let (mut sparse, mut dense): (Vec<_>, Vec<_>) = (jobs.iter_mut())
-                .map(|(set, counts)| (*set, &mut **counts))
-                .partition(|(set, counts)| {
-                    by_row::cost(self, set) < by_column::cost(self, set, counts.len())
-                });
-            dispatch!(self.backend.level(), simd => by_column::count(simd, self, &mut dense));
-            dispatch!(self.backend.level(), simd => by_row::count(simd, self, &mut sparse));
-        });
+        let (vars, lines) = (self.columns.vars().max(1), self.columns.lines());
+        let work = || jobs.iter().map(|(set, _)| self.cost(set)).sum();
+        let threads = if threads::available() > 1 { threads::threads_for(work()) } else { 1 };
+        if threads == 1 || vars * lines < SHARED_LINES {
+            let job_sets = jobs.len().div_ceil(threads).min(JOB_COUNTERS / vars).max(1);
+            return threads::for_each(threads, jobs.chunks_mut(job_sets), |jobs| {
+                self.add_extensions_in(0..lines, jobs)
+            });
+        }
+        // Rows that come from memory are split instead, so that each is fetched once for all sets.
+        for jobs in jobs.chunks_mut((JOB_COUNTERS / vars).max(1)) {
+            let sets = Vec::from_iter(jobs.iter().map(|(set, counts)| (*set, counts.len())));
+            let (next, totals) = (AtomicUsize::new(0), Mutex::new(jobs));
+            let span = lines.div_ceil(SPANS_PER_THREAD * threads);
+            threads::for_each(threads, 0..threads, |_| {
+                let mut own = vec![0; sets.len() * vars];
+                let mut jobs = Vec::from_iter(
+                    zip(&sets, own.chunks_mut(vars))
+                        .map(|(&(set, len), counts)| (set, &mut counts[..len])),
+                );
+                while let first = next.fetch_add(span, Ordering::Relaxed)
+                    && first < lines
+                {
+                    self.add_extensions_in(first..lines.min(first + span), &mut jobs);
+                }
+                for (total, own) in zip(&mut **totals.lock().expect("no thread panicked"), jobs) {
+                    zip(&mut *total.1, own.1).for_each(|(total, own)| *total += *own);
+                }
+            });
+        }
     }
 
-    /// The weight of the rows that `set` covers. For each of its variables in order, `lacking`
-    /// gets the weight of the rows that lack that variable alone.
+    fn add_extensions_in(&self, lines: Range<usize>, jobs: &mut [(&Term, &mut [u64])]) {
+        let (mut sparse, mut dense): (Vec<_>, Vec<_>) =
+            (jobs.iter_mut()).map(|(set, counts)| (*set, &mut **counts)).partition(
+                |(set, counts)| by_row::cost(self, set) < by_column::cost(self, set, counts.len()),
+            );
+        dispatch!(self.backend.level(), simd => by_column::count(simd, self, lines.clone(), &mut dense));
+        dispatch!(self.backend.level(), simd => by_row::count(simd, self, lines, &mut sparse));
+    }
+
+    /// For each set, the weight of the rows that it covers without each of its variables in turn,
+    /// and last with all of them. Many sets in one call share their passes over memory.
+    ///
+    /// # Panics
+    /// If a set has a variable that the rows lack.
+    pub fn count_reductions(&self, sets: &[Term]) -> Vec<Vec<u64>> {
+        let mut weights = Vec::from_iter(sets.iter().map(|set| vec![0; set.width() + 1]));
+        let threads = threads::threads_for(sets.iter().map(|set| self.reduction_cost(set)).sum());
+        let mut jobs = Vec::from_iter(zip(sets, weights.iter_mut().map(Vec::as_mut_slice)));
+        threads::for_each(threads, jobs.chunks_mut(sets.len().div_ceil(threads).max(1)), |jobs| {
+            dispatch!(self.backend.level(), simd => near_misses::count(simd, self, jobs));
+        });
+        for (near, lacking) in weights.iter_mut().filter_map(|weights| weights.split_last_mut()) {
+            *near -= lacking.iter().sum::<u64>();
+            lacking.iter_mut().for_each(|lacking| *lacking += *near);
+        }
+        weights
+    }
+
+    /// As [`cost`](Self::cost), for [`count_reductions`](Self::count_reductions).
+    pub fn reduction_cost(&self, set: &Term) -> u64 {
+        (3 * set.width() * self.columns.lines()) as u64
+    }
+
+    /// The weight of all rows.
+    pub fn total(&self) -> u64 {
+        self.total
+    }
+
+    /// Whether `set` covers any row, whatever its weight. It stops at the first.
     ///
     /// # Panics
     /// If the set has a variable that the rows lack.
-    pub fn count_near_misses(&self, set: &Term, lacking: &mut Vec<u64>) -> u64 {
-        lacking.clear();
-        lacking.resize(set.width(), 0);
-        dispatch!(self.backend.level(), simd => near_misses::count(simd, self, set.vars(), lacking))
+    pub fn any_covered(&self, set: &Term) -> bool {
+        let present = self.present.words().as_chunks().0;
+        dispatch!(self.backend.level(), simd => mdnf_core::covers_any(simd, &self.columns, set.vars(), 0, present))
     }
 
     /// Roughly the cycles that counting the extensions of `set` takes with AVX-512.

@@ -1,56 +1,69 @@
 //! Weighs every way of dropping one variable from a set, in one pass over its columns.
 
 use fearless_simd::prelude::*;
-use mdnf_core::{LINE_WORDS, Var};
+use mdnf_core::{LINE_WORDS, Term, Var};
 
 use super::by_column::{BLOCK_LINES, load_bits, load_weights, weigh};
 use super::{LANE_ROWS, WeightedRows};
 
 /// Words in a block: short, so that the second look at each column finds it in the first cache.
 const BLOCK_WORDS: usize = BLOCK_LINES / 2 * LINE_WORDS;
+/// Words of each column that all sets visit before any goes further: a page.
+const STRETCH_WORDS: usize = 2 * BLOCK_WORDS;
 /// Vectors whose masks are built in registers together.
 const STRIP: usize = 8;
 
 #[repr(align(64))]
 struct Mask([u64; BLOCK_WORDS]);
 
+/// Adds, for each set, the weight of the rows that lack each variable alone, and then that of the
+/// rows that lack at most one.
 #[inline(always)]
-pub(super) fn count<S: Simd>(
+pub(super) fn count<S: Simd>(simd: S, weighted: &WeightedRows, jobs: &mut [(&Term, &mut [u64])]) {
+    let mut near = Mask([0; BLOCK_WORDS]);
+    let words = weighted.present.words().len();
+    for stretch in (0..words).step_by(STRETCH_WORDS) {
+        for (set, weights) in &mut *jobs {
+            for first in (stretch..words.min(stretch + STRETCH_WORDS)).step_by(BLOCK_WORDS) {
+                count_block(simd, weighted, set.vars(), first, &mut near, weights);
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn count_block<S: Simd>(
     simd: S,
     weighted: &WeightedRows,
     vars: &[Var],
+    first: usize,
+    near: &mut Mask,
     lacking: &mut [u64],
-) -> u64 {
-    let lanes = S::u64s::LEN;
-    let mut near = Mask([0; BLOCK_WORDS]);
-    let mut near_weight = 0;
-    for (block, present) in weighted.present.words().chunks(BLOCK_WORDS).enumerate() {
-        let (first, words) = (block * BLOCK_WORDS, present.len());
-        let near = &mut near.0[..words];
-        let whole = words - words % (STRIP * lanes);
-        for start in (0..whole).step_by(STRIP * lanes) {
-            mark_near::<S, STRIP>(simd, weighted, vars, first + start, &mut near[start..]);
-        }
-        for start in (whole..words).step_by(lanes) {
-            mark_near::<S, 1>(simd, weighted, vars, first + start, &mut near[start..]);
-        }
-        let weights = &weighted.lane_weights[first * 64 / LANE_ROWS..][..words * 64 / LANE_ROWS];
+) {
+    let (lanes, words) = (S::u64s::LEN, BLOCK_WORDS.min(weighted.present.words().len() - first));
+    let near = &mut near.0[..words];
+    let whole = words - words % (STRIP * lanes);
+    for start in (0..whole).step_by(STRIP * lanes) {
+        mark_near::<S, STRIP>(simd, weighted, vars, first + start, &mut near[start..]);
+    }
+    for start in (whole..words).step_by(lanes) {
+        mark_near::<S, 1>(simd, weighted, vars, first + start, &mut near[start..]);
+    }
+    let weights = &weighted.lane_weights[first * 64 / LANE_ROWS..][..words * 64 / LANE_ROWS];
+    let mut sum = S::i32s::splat(simd, 0);
+    for step in 0..words / lanes {
+        sum += weigh::<S>(load_bits(simd, near, step), load_weights(simd, weights, step));
+    }
+    lacking[vars.len()] += sum.reduce_sum() as u64;
+    for (&var, lacking) in vars.iter().zip(&mut *lacking) {
+        let column = &weighted.columns.column(var)[first..][..words];
         let mut sum = S::i32s::splat(simd, 0);
         for step in 0..words / lanes {
-            sum += weigh::<S>(load_bits(simd, near, step), load_weights(simd, weights, step));
+            let bits = load_bits(simd, near, step) & !load_bits(simd, column, step);
+            sum += weigh::<S>(bits, load_weights(simd, weights, step));
         }
-        near_weight += sum.reduce_sum() as u64;
-        for (&var, lacking) in vars.iter().zip(&mut *lacking) {
-            let column = &weighted.columns.column(var)[first..][..words];
-            let mut sum = S::i32s::splat(simd, 0);
-            for step in 0..words / lanes {
-                let bits = load_bits(simd, near, step) & !load_bits(simd, column, step);
-                sum += weigh::<S>(bits, load_weights(simd, weights, step));
-            }
-            *lacking += sum.reduce_sum() as u64;
-        }
+        *lacking += sum.reduce_sum() as u64;
     }
-    near_weight - lacking.iter().sum::<u64>()
 }
 
 /// Marks the rows that lack at most one of `vars`.

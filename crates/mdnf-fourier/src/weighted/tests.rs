@@ -57,9 +57,9 @@ fn both_kernels_and_their_mix_match_the_plain_count() {
             .collect();
         let mut found = [(); 3].map(|()| vec![0; expected.len()]);
         let mut jobs = Vec::from_iter(zip(&sets, found[0].chunks_mut(vars)));
-        dispatch!(level, simd => by_column::count(simd, &packed, &mut jobs));
+        dispatch!(level, simd => by_column::count(simd, &packed, 0..packed.columns.lines(), &mut jobs));
         let mut jobs = Vec::from_iter(zip(&sets, found[1].chunks_mut(vars)));
-        dispatch!(level, simd => by_row::count(simd, &packed, &mut jobs));
+        dispatch!(level, simd => by_row::count(simd, &packed, 0..packed.columns.lines(), &mut jobs));
         packed.count_extensions(&sets, &mut found[2]);
         for (kernel, found) in zip(["by column", "by row", "mixed"], found) {
             assert_eq!(found, expected, "{kernel}, {:?}, {vars} variables", packed.backend);
@@ -68,15 +68,38 @@ fn both_kernels_and_their_mix_match_the_plain_count() {
 }
 
 #[test]
-fn near_misses_match_the_plain_count() {
+fn reductions_match_the_plain_count() {
     for (packed, plain, sets) in cases() {
-        for set in sets {
-            let mut lacking = Vec::new();
-            let covered = packed.count_near_misses(&set, &mut lacking);
-            assert_eq!(covered, weight_of(&plain, &set), "{:?}", packed.backend);
-            let expected =
-                set.vars().iter().map(|&var| weight_of(&plain, &set.without(var)) - covered);
-            assert_eq!(lacking, Vec::from_iter(expected), "{:?}", packed.backend);
+        for (set, found) in zip(&sets, packed.count_reductions(&sets)) {
+            let reduced = set.vars().iter().map(|&var| set.without(var)).chain([set.clone()]);
+            assert_eq!(
+                found,
+                Vec::from_iter(reduced.map(|set| weight_of(&plain, &set))),
+                "{:?}",
+                packed.backend
+            );
+            assert_eq!(packed.any_covered(set), plain.iter().any(|(point, _)| set.evaluate(point)));
         }
+        assert_eq!(packed.total(), weight_of(&plain, &Term::default()));
     }
+}
+
+#[cfg(feature = "parallel")]
+#[test]
+fn threads_that_share_out_the_rows_count_as_one_does() {
+    let (vars, rows) = (1024, 140_000);
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut source = Rows::zeros(vars, rows);
+    (0..rows).for_each(|row| source.edit(row, |words| words.fill_with(|| rng.random())));
+    let order = Vec::from_iter(0..rows as u32);
+    let packed = WeightedRows::gather(&source, zip(order.chunks(30_001), 1..), Backend::best());
+    assert!(vars * packed.columns.lines() >= SHARED_LINES);
+    let sets = Vec::from_iter((0..6).map(|width| Term::of(0..width)));
+    let [one, three] = [1, 3].map(|threads| {
+        let mut counts = Vec::new();
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| packed.count_extensions(&sets, &mut counts));
+        counts
+    });
+    assert_eq!(one, three);
 }
