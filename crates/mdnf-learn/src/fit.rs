@@ -26,6 +26,16 @@ pub struct TermFit {
     pub unique: u64,
 }
 
+impl TermFit {
+    /// The fewest examples that only one term must cover for it not to be weak.
+    pub const STRONG: u64 = 5;
+
+    /// Whether the term rests on so few examples that it may be wrong.
+    pub fn is_weak(&self) -> bool {
+        self.unique < Self::STRONG
+    }
+}
+
 impl Fit {
     /// Measures `formula` on `sample`.
     ///

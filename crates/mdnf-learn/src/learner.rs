@@ -2,14 +2,17 @@ use std::ops::ControlFlow;
 
 use mdnf_core::{Backend, Dnf, Sample};
 
-use crate::{Fit, search};
+use crate::paper::Error;
+use crate::trust::HeldOut;
+use crate::{Fit, Trust, search};
 
 /// The default learner. It is told neither the number of terms nor their widths.
 ///
 /// The same sample and seed give the same formula on every instruction set and thread count.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Learner {
     pub(crate) seed: u64,
+    pub(crate) effort: f64,
     pub(crate) backend: Backend,
 }
 
@@ -23,6 +26,8 @@ pub struct Learned {
     pub fit: Fit,
     /// Why the search ended.
     pub ending: Ending,
+    /// How far the formula can be trusted on new examples.
+    pub trust: Trust,
 }
 
 /// Why a search ended.
@@ -41,6 +46,11 @@ pub enum Ending {
         /// A row labelled 0, although it has every 1 of `positive_row`.
         negative_row: usize,
     },
+    /// The terms found explain some of the positive examples. The rest could only be memorised.
+    Partial,
+    /// Nothing was found that is shorter than the labels themselves. The formula is the constant
+    /// that is right more often.
+    NoStructure,
     /// The caller stopped the search. The formula holds the terms found until then.
     CutShort,
 }
@@ -57,7 +67,29 @@ pub struct Progress {
     pub positives: usize,
 }
 
+impl Default for Learner {
+    fn default() -> Self {
+        Self { seed: 0, effort: 1.0, backend: Backend::best() }
+    }
+}
+
 impl Learner {
+    /// Scales how long the search goes on without finding anything. The default is 1.
+    ///
+    /// # Errors
+    /// If `effort` is not a positive number.
+    pub fn effort(self, effort: f64) -> Result<Self, Error> {
+        if effort > 0.0 && effort.is_finite() {
+            Ok(Self { effort, ..self })
+        } else {
+            Err(Error::OutOfRange {
+                name: "the effort",
+                value: effort,
+                expected: "a positive number",
+            })
+        }
+    }
+
     /// Sets the seed of the search's random choices. The default is 0.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
@@ -84,11 +116,9 @@ impl Learner {
         let positives = sample.total_in(sample.labels());
         if positives == 0 || positives == sample.total() {
             let formula = Dnf::constant(sample.vars(), positives > 0);
-            return Learned {
-                fit: Fit::measure(&formula, sample),
-                formula,
-                ending: Ending::OneLabel,
-            };
+            let (fit, ending) = (Fit::measure(&formula, sample), Ending::OneLabel);
+            let trust = Trust::new(sample, &fit, HeldOut::of_constant(&fit), ending, self.backend);
+            return Learned { formula, fit, ending, trust };
         }
         search::learn(self, sample, &mut watch)
     }

@@ -19,10 +19,14 @@
 mod calibrated;
 mod covering;
 mod fit;
+mod from_oracle;
 mod learner;
 pub mod paper;
 mod search;
+mod trust;
 
 pub use calibrated::{Calibrated, CalibratedError, CalibratedRun};
 pub use fit::{Fit, TermFit};
+pub use from_oracle::OracleRun;
 pub use learner::{Ending, Learned, Learner, Progress};
+pub use trust::{Sufficiency, Trust};

@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use mdnf_core::{Backend, BitColumn, Columns, Dnf, Oracle, Sample, Term};
-use mdnf_learn::{Ending, Learner};
+use mdnf_learn::paper::Accuracy;
+use mdnf_learn::{Ending, Fit, Learner, Sufficiency};
 use mdnf_random::{ExampleOracle, RandomDnf};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -95,4 +96,71 @@ fn wide_terms_on_dense_inputs_are_found() {
     let target = RandomDnf::with_width(200, 5, 20).unwrap().draw(1).reduce();
     let sample = ExampleOracle::new(target.clone(), 1).with_bias(0.9).unwrap().draw(50_000);
     assert_eq!(Learner::default().learn(&sample).formula, target);
+}
+
+#[test]
+fn scarce_rows_are_enough() {
+    // Plain greedy covering needs about three times as many.
+    for (vars, terms, rows) in [(64, 64, 3000), (64, 512, 40_000)] {
+        let (target, sample) = planted(vars, terms, rows, 4);
+        assert_eq!(Learner::default().learn(&sample).formula, target);
+    }
+}
+
+#[test]
+fn random_labels_are_not_memorised() {
+    for (vars, rows) in [(32, 400), (64, 3000), (20, 30_000)] {
+        let coin = ExampleOracle::new(Dnf::constant(vars, false), 5).with_noise(0.5);
+        let learned = Learner::default().learn(&coin.unwrap().draw(rows));
+        assert_eq!(
+            (learned.ending, learned.trust.rows),
+            (Ending::NoStructure, Sufficiency::TooFew)
+        );
+        assert!(learned.formula.as_constant().is_some() && learned.trust.error_bound > 0.45);
+    }
+}
+
+#[test]
+fn a_real_term_is_kept_beside_random_labels() {
+    let target = Dnf::new(40, vec![Term::of([3, 7])]).unwrap();
+    let sample = ExampleOracle::new(target.clone(), 6).draw(10_000);
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(6);
+    let labels = sample.labels().iter().map(|label| label || rng.random_bool(0.3)).collect();
+    let learned = Learner::default().learn(&Sample::new(sample.inputs().clone(), labels).unwrap());
+    assert_eq!((learned.formula, learned.ending), (target, Ending::Partial));
+}
+
+#[test]
+fn the_error_bound_holds_with_too_few_rows_and_is_tight_with_enough() {
+    let mut misses = 0;
+    for seed in 0..40 {
+        let (target, sample) = planted(24, 16, 400, seed);
+        let learned = Learner::default().learn(&sample);
+        let fresh = ExampleOracle::new(target, 1000 + seed).draw(50_000);
+        misses +=
+            usize::from(Fit::measure(&learned.formula, &fresh).error() > learned.trust.error_bound);
+    }
+    // More than 8 misses of 40, at 5% each, has a chance of 10^-4.
+    assert!(misses <= 8, "{misses}");
+    let trust = Learner::default().learn(&planted(32, 32, 6000, 7).1).trust;
+    assert!(trust.error_bound < 0.01 && trust.rows == Sufficiency::Enough, "{trust:?}");
+}
+
+#[test]
+fn an_oracle_gives_only_as_many_examples_as_the_target_needs() {
+    let accuracy = Accuracy::new(0.01, 0.05).unwrap();
+    let go_on = |_: &_| ControlFlow::Continue(());
+    let [easy, hard] = [4, 128].map(|terms| {
+        let (target, fresh) = planted(48, terms, 100_000, 8);
+        let mut oracle = ExampleOracle::new(target, 9);
+        let run = Learner::default().learn_from(&mut oracle, accuracy, 1 << 20, go_on);
+        assert!(run.accurate && Fit::measure(&run.learned.formula, &fresh).error() <= 0.01);
+        assert_eq!(run.examples, oracle.drawn());
+        run.examples
+    });
+    assert!(easy < 3000 && (2 * easy..20_000).contains(&hard), "{easy} and {hard}");
+    let (target, _) = planted(48, 128, 0, 8);
+    let starved =
+        Learner::default().learn_from(&mut ExampleOracle::new(target, 9), accuracy, 300, go_on);
+    assert_eq!((starved.accurate, starved.examples), (false, 300));
 }

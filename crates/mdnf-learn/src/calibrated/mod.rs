@@ -162,8 +162,11 @@ impl Calibrated {
             run.hyperedges = run.hyperedges.max(hypergraph.edge_count());
             run.candidates += candidates.len() as u64;
             let survivors = eliminate(candidates, sample).terms().to_vec();
-            let added = Offers::new(&cover, &strata).accept(&mut cover, survivors.clone());
-            if added == 0 && budget >= most_cliques {
+            let offers = Offers::new(&cover, &strata, true, 0.0);
+            let worthwhile = offers.appraise(&cover, survivors.clone());
+            let is_fruitless = worthwhile.is_empty();
+            offers.accept(&mut cover, worthwhile);
+            if is_fruitless && budget >= most_cliques {
                 // As in the paper, whatever survives elimination is kept in the end.
                 for term in survivors {
                     cover.add(term.clone(), &cover.newly_covered(&term));

@@ -19,7 +19,11 @@ pub(crate) struct Cover<'a> {
 impl<'a> Cover<'a> {
     /// Starts from those of `terms` that the pool admits.
     pub(crate) fn new(pool: &'a Pool, terms: Vec<Term>) -> Self {
-        let terms = terms.into_par_iter().filter(|term| pool.admits(term)).collect();
+        Self::of(pool, terms.into_par_iter().filter(|term| pool.admits(term)).collect())
+    }
+
+    /// Starts from terms that the pool is known to admit.
+    pub(crate) fn of(pool: &'a Pool, terms: Vec<Term>) -> Self {
         let mut cover = Self { pool, terms, open: BitColumn::default() };
         cover.open = !&cover.coverage().once;
         cover
@@ -55,7 +59,9 @@ impl<'a> Cover<'a> {
     pub(crate) fn newly_covered(&self, term: &Term) -> Vec<u32> {
         let mut rows = self.pool.positives.cover(term);
         rows &= &self.open;
-        rows.ones().map(|row| row as u32).collect()
+        let mut listed = Vec::new();
+        rows.ones().for_each(|row| listed.push(row as u32));
+        listed
     }
 
     /// Adds a term that the pool admits. `rows` holds at least the open rows that it covers.

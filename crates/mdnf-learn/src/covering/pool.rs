@@ -1,5 +1,7 @@
 //! The rows in play, split by label.
 
+use std::slice;
+
 use mdnf_core::{Backend, BitColumn, Rows, Sample, Term};
 use mdnf_fourier::{WeightedRows, row_sums};
 
@@ -44,28 +46,32 @@ impl Pool {
 
     /// Whether `term` covers no negative row.
     pub(crate) fn admits(&self, term: &Term) -> bool {
-        self.negatives.unit.count_near_misses(term, &mut Vec::new()) == 0
+        !self.negatives.unit.any_covered(term)
     }
 
     /// Drops the variables that keep no negative row out, first those that keep most positives out.
     ///
     /// Gives the term back as an error if it covers a negative row.
     pub(crate) fn shrink(&self, mut term: Term) -> Result<Term, Term> {
-        let (mut guarded, mut gained) = (Vec::new(), Vec::new());
-        while self.negatives.unit.count_near_misses(&term, &mut guarded) == 0 {
-            let mut idle = (0..term.width()).filter(|&place| guarded[place] == 0);
-            let Some(mut dropped) = idle.next() else { return Ok(term) };
-            if idle.clone().next().is_some() {
-                self.positives.unit.count_near_misses(&term, &mut gained);
-                dropped =
-                    idle.fold(
-                        dropped,
-                        |best, place| if gained[place] > gained[best] { place } else { best },
-                    );
+        loop {
+            let misses = self.negatives.unit.count_reductions(slice::from_ref(&term)).remove(0);
+            if misses[term.width()] > 0 {
+                return Err(term);
             }
+            let dropped =
+                match Vec::from_iter((0..term.width()).filter(|&place| misses[place] == 0))[..] {
+                    [] => return Ok(term),
+                    [only] => only,
+                    ref idle => {
+                        let hits =
+                            self.positives.unit.count_reductions(slice::from_ref(&term)).remove(0);
+                        idle.iter().fold(idle[0], |best, &place| {
+                            if hits[place] > hits[best] { place } else { best }
+                        })
+                    }
+                };
             term = term.without(term.vars()[dropped]);
         }
-        Err(term)
     }
 }
 

@@ -3,7 +3,7 @@
 use mdnf_core::BitColumn;
 
 /// Strata to a standard deviation of the sums.
-const STEPS: f64 = 3.0;
+const STEPS: f64 = 2.0;
 /// Standard deviations past which all rows share the outermost stratum.
 const REACH: f64 = 3.0;
 

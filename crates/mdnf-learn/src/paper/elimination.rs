@@ -4,11 +4,11 @@ use std::iter::zip;
 use std::ops::Range;
 
 use fearless_simd::dispatch;
-use mdnf_core::{Backend, BitColumn, Columns, Dnf, Line, Sample, Term, cover_lines};
+use mdnf_core::{Backend, BitColumn, Columns, Dnf, Line, Sample, Term, covers_any};
 use rayon::prelude::*;
 
-/// Lines tested between two chances to give up on a candidate.
-const STRIP: usize = 4;
+use crate::covering::example_rows;
+
 /// Lines that all candidates see before any goes further, so that the columns stay in cache.
 const BLOCK: usize = 64;
 /// Candidates that a thread takes at once.
@@ -78,11 +78,7 @@ fn reduced(vars: usize, terms: Vec<Term>) -> Dnf {
 
 /// The rows labelled 0, less those of count 0, which are no examples.
 fn negatives(sample: &Sample) -> BitColumn {
-    let mut rows = !sample.labels();
-    if let Some(counts) = sample.counts() {
-        rows &= &counts.iter().map(|&count| count > 0).collect();
-    }
-    rows
+    &!sample.labels() & &example_rows(sample)
 }
 
 fn drop_refuted(
@@ -96,19 +92,10 @@ fn drop_refuted(
     let mut standing = vec![true; terms.len()];
     terms.par_chunks(GROUP).zip(standing.par_chunks_mut(GROUP)).for_each(|(terms, standing)| {
         dispatch!(level, simd => {
-            let mut cover = [Line::default(); STRIP];
             for start in lines.clone().step_by(BLOCK) {
                 let block = &negatives[start..lines.end.min(start + BLOCK)];
                 for (term, stands) in zip(terms, &mut *standing).filter(|(_, stands)| **stands) {
-                    for (index, strip) in block.chunks(STRIP).enumerate() {
-                        let cover = &mut cover[..strip.len()];
-                        cover_lines(simd, inputs, term.vars(), start + index * STRIP, cover);
-                        let words = zip(cover.as_flattened(), strip.as_flattened());
-                        if words.fold(0, |any, (covered, negative)| any | covered & negative) != 0 {
-                            *stands = false;
-                            break;
-                        }
-                    }
+                    *stands = !covers_any(simd, inputs, term.vars(), start, block);
                 }
             }
         });

@@ -1,5 +1,10 @@
 //! Scores how far the rows under a set lean to the positive side.
 
+use std::iter::zip;
+
+use fearless_simd::dispatch;
+use mdnf_core::Backend;
+
 /// A likelihood-ratio test on weighted counts. Under the baseline the two weights are equal.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Contrast {
@@ -27,22 +32,40 @@ impl Contrast {
     }
 
     /// The log likelihood ratio in nats, negated if the rows lean to the negative side.
-    #[inline]
-    pub(super) fn score(&self, positive: u64, negative: u64) -> f32 {
+    /// The positive weight is first multiplied by `discount`.
+    #[inline(always)]
+    pub(super) fn score(&self, positive: u64, negative: u64, discount: f32) -> f32 {
         // Signed integers convert in one instruction.
-        let (positive, negative) = (positive as i64 as f32, negative as i64 as f32);
-        let (hits, misses) = (positive * self.positive_scale, negative * self.negative_scale);
+        let hits = positive as i64 as f32 * discount * self.positive_scale;
+        let misses = negative as i64 as f32 * self.negative_scale;
         let rows = (hits + misses).max(f32::MIN_POSITIVE);
         let ratio = hits * (ln(hits / rows) + self.positive_cost)
             + misses * (ln(misses / rows) + self.negative_cost);
         let lean = hits / rows - self.positive_share;
         ratio.abs().copysign(lean)
     }
+
+    /// The [`score`](Self::score) of each extension of a set.
+    pub(super) fn scores(
+        &self,
+        positive: &[u64],
+        negative: &[u64],
+        discount: f32,
+        discounts: &[f32],
+    ) -> Vec<f32> {
+        let mut scores = vec![0.0; discounts.len()];
+        dispatch!(Backend::best().level(), _ => {
+            for ((score, own), (&positive, &negative)) in zip(zip(&mut scores, discounts), zip(positive, negative)) {
+                *score = self.score(positive, negative, discount * own);
+            }
+        });
+        scores
+    }
 }
 
 /// The natural logarithm to about seven digits; finite at 0. It vectorises, and it rounds alike on
 /// every machine, which the system's logarithm does not promise.
-#[inline]
+#[inline(always)]
 fn ln(x: f32) -> f32 {
     let exponent = (x.to_bits() as i32 - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
     let mantissa = f32::from_bits((x.to_bits() as i32 - (exponent << 23)) as u32);
@@ -71,9 +94,9 @@ mod tests {
             hits * (hits / (hits + misses) / 0.25).ln()
                 + misses * (misses / (hits + misses) / 0.75).ln()
         };
-        assert!((contrast.score(3 * 20, 10) - ratio(20.0, 10.0)).abs() < 1e-3);
-        assert!((contrast.score(3 * 2, 40) + ratio(2.0, 40.0)).abs() < 1e-3);
-        assert!((contrast.score(3 * 5, 0) - 5.0 * 4_f32.ln()).abs() < 1e-3);
-        assert_eq!(contrast.score(0, 0), 0.0);
+        assert!((contrast.score(3 * 20, 10, 1.0) - ratio(20.0, 10.0)).abs() < 1e-3);
+        assert!((contrast.score(3 * 2, 40, 1.0) + ratio(2.0, 40.0)).abs() < 1e-3);
+        assert!((contrast.score(3 * 5, 0, 1.0) - 5.0 * 4_f32.ln()).abs() < 1e-3);
+        assert_eq!(contrast.score(0, 0, 1.0), 0.0);
     }
 }

@@ -1,26 +1,33 @@
-//! The rows that one round of search counts over, weighted so that the baseline cancels out.
+//! The rows that one round of walks counts over, each weighted by what it can tell.
 
 use std::iter::zip;
 
-use mdnf_core::Term;
+use mdnf_core::{Term, Var};
 use mdnf_fourier::WeightedRows;
 use rand::{Rng, RngExt};
 
 use super::contrast::Contrast;
 use crate::covering::{Class, Pool, Strata};
 
-/// A stratum weighs as its hazard to this power. The chance that the rest of a term holds grows
-/// with the hazard: at power 1 if all of the term is still to find, and at 0 if none is.
+/// The weights are the likelihood ratios for a set whose term holds on this share of its rows:
+/// about three variables short, which is where walks are won or lost.
+const REST_HOLDS: f32 = 0.1;
+/// That share grows with a stratum's hazard, to a power between 0 (nothing of the term is left to
+/// find) and 1 (all of it is).
 const HAZARD_POWER: f32 = 0.4;
-/// Rows below this share of the typical weight are thinned.
-const LIGHT: f32 = 0.4;
-/// Thinning leaves at least this share of the negative rows, and this many.
-const NEGATIVES_KEPT: (f32, f32) = (0.1, 2048.0);
+/// Thinning leaves this many negative rows, if there are so many.
+const FEWEST_NEGATIVES: f32 = 2048.0;
+/// The largest part of a variable's own lean that is taken off the sets that hold it.
+const MOST_DISCOUNT: f32 = 0.9;
 
 pub(super) struct Field {
     pub(super) positives: WeightedRows,
     pub(super) negatives: WeightedRows,
     pub(super) contrast: Contrast,
+    /// For each variable, the factor on the positive weight of a set that holds it.
+    pub(super) discounts: Vec<f32>,
+    /// The score of each variable that some positive row has.
+    pub(super) single_scores: Vec<(Var, f32)>,
 }
 
 /// For some sets and every variable, the weight of each label's rows that have both.
@@ -32,6 +39,11 @@ pub(super) struct Counts {
 }
 
 impl Counts {
+    /// How many sets to count at once, so that the counts take a few megabytes.
+    pub(super) fn batch(vars: usize) -> usize {
+        ((1 << 20) / vars.max(1)).max(4)
+    }
+
     /// Counts the extensions of `sets`, and returns the work that it took.
     pub(super) fn fill(
         &mut self,
@@ -52,71 +64,128 @@ impl Counts {
 }
 
 /// Some rows of one stratum and label, and the weight of each.
-struct Group {
-    rows: Vec<u32>,
+#[derive(Clone, Copy)]
+struct Group<'a> {
+    rows: &'a [u32],
     weight: f32,
 }
 
 impl Field {
-    pub(super) fn new(pool: &Pool, strata: &Strata, rng: &mut impl Rng) -> Self {
-        let (mut positives, mut negatives) = (Vec::new(), Vec::new());
-        for (stratum, chance) in zip(&strata.groups, strata.chances()) {
-            let weight = (-(-chance).ln_1p()).powf(HAZARD_POWER);
-            positives.push((&stratum.positives[..], weight * (1.0 - chance) / chance));
-            negatives.push((&stratum.negatives[..], weight));
-        }
-        let moment = |groups: &[(&[u32], f32)], power| -> f32 {
-            groups.iter().map(|(rows, weight)| rows.len() as f32 * weight.powi(power)).sum()
-        };
-        let both = |power| moment(&positives, power) + moment(&negatives, power);
-        let fewest = (NEGATIVES_KEPT.0 * pool.negatives.len() as f32).max(NEGATIVES_KEPT.1);
-        let light = (LIGHT * both(2) / both(1)).min(moment(&negatives, 1) / fewest);
-        let [positives, negatives] = [positives, negatives].map(|groups| {
-            Vec::from_iter(groups.into_iter().map(|(rows, weight)| thin(rows, weight, light, rng)))
-        });
+    /// Rows lighter than `thinning` times the typical weight are sampled, in proportion to their weight.
+    pub(super) fn new(pool: &Pool, strata: &Strata, thinning: f32, rng: &mut impl Rng) -> Self {
+        let [positives, negatives] = weigh(strata);
+        let typical = (moment(&positives, 2) + moment(&negatives, 2)) / 2.0;
+        let light = (thinning * typical).min(1.0 / FEWEST_NEGATIVES);
+        let offset = rng.random();
         let ((positives, positive), (negatives, negative)) = rayon::join(
-            || pack(pool, &pool.positives, &positives),
-            || pack(pool, &pool.negatives, &negatives),
+            || pack(pool, &pool.positives, &positives, light, offset),
+            || pack(pool, &pool.negatives, &negatives, light, offset),
         );
-        Self { positives, negatives, contrast: Contrast::new(positive, negative) }
+        let contrast = Contrast::new(positive, negative);
+        let mut counts = Counts::default();
+        counts.fill(&positives, &negatives, &[Term::default()]);
+        let (hits, misses) = counts.of(0);
+        let discounts = discounts(hits, misses, positive, negative);
+        let single_scores = (Var::all(pool.vars()).zip(zip(hits, misses)))
+            .filter(|&(_, (&hit, _))| hit > 0)
+            .map(|(var, (&hit, &miss))| (var, contrast.score(hit, miss, 1.0)))
+            .collect();
+        Self { positives, negatives, contrast, discounts, single_scores }
     }
 
-    /// Counts the extensions of `sets`, and returns the work that it took.
-    pub(super) fn count(&self, sets: &[Term], counts: &mut Counts) -> u64 {
-        counts.fill(&self.positives, &self.negatives, sets)
+    pub(super) fn vars(&self) -> usize {
+        self.discounts.len()
     }
 
-    /// The score of `set` less each of its variables in turn.
-    pub(super) fn scores_without_each(&self, set: &Term) -> impl Iterator<Item = f32> {
-        let (mut more_hits, mut more_misses) = (Vec::new(), Vec::new());
-        let hits = self.positives.count_near_misses(set, &mut more_hits);
-        let misses = self.negatives.count_near_misses(set, &mut more_misses);
-        zip(more_hits, more_misses)
-            .map(move |(hit, miss)| self.contrast.score(hits + hit, misses + miss))
+    pub(super) fn discount(&self, set: &Term) -> f32 {
+        set.vars().iter().map(|var| self.discounts[var.index()]).product()
+    }
+
+    /// Roughly the cycles that building this field took.
+    pub(super) fn building_cost(&self) -> u64 {
+        [&self.positives, &self.negatives]
+            .iter()
+            .map(|rows| 8 * (rows.rows().rows() * rows.rows().row_words()) as u64)
+            .sum()
     }
 }
 
-/// Rows lighter than `light` tell little each, so an evenly spaced share of them stands in for all.
-fn thin(rows: &[u32], weight: f32, light: f32, rng: &mut impl Rng) -> Group {
-    let all = rows.len() as u64;
-    let kept = (all as f32 * weight / light).ceil() as u64;
-    if kept >= all || kept == 0 {
-        return Group { rows: rows.to_vec(), weight };
-    }
-    // In fixed point, to save a division for each row.
-    let step = (all << 24) / kept;
-    let start = rng.random_range(0..step);
-    let picked = (0..kept).map(|index| rows[((start + index * step) >> 24) as usize]);
-    Group { rows: picked.collect(), weight: weight * all as f32 / kept as f32 }
+/// A variable leans positive mostly because of other terms than the one that a walk is after, and
+/// that lean would send every walk to the same variables. So it is taken off, as far as the
+/// variables' leans differ by more than chance.
+fn discounts(hits: &[u64], misses: &[u64], positive: [f64; 2], negative: [f64; 2]) -> Vec<f32> {
+    let share = |weight: u64, total: f64| {
+        (weight + u64::from(WeightedRows::MAX_WEIGHT)) as f64 / total.max(1.0)
+    };
+    // No more than a fair coin can lean: beyond that a variable is rare, and its lean is the signal.
+    let lean = |(&hit, &miss)| {
+        ((share(hit, positive[0]) / share(miss, negative[0])) as f32).clamp(0.5, 2.0).ln()
+    };
+    let leans = Vec::from_iter(zip(hits, misses).map(lean));
+    let mean = leans.iter().sum::<f32>() / leans.len() as f32;
+    let variance = leans.iter().map(|lean| (lean - mean).powi(2)).sum::<f32>() / leans.len() as f32;
+    let by_chance: f64 =
+        [positive, negative].iter().map(|[sum, squares]| squares / sum.max(1.0).powi(2)).sum();
+    let part = (1.0 - by_chance as f32 / variance.max(f32::MIN_POSITIVE)).clamp(0.0, MOST_DISCOUNT);
+    leans.iter().map(|lean| (-part * lean).exp()).collect()
 }
 
-/// Rounds the weights to integers, and gives their sum and their sum of squares.
-fn pack(pool: &Pool, class: &Class, groups: &[Group]) -> (WeightedRows, [f64; 2]) {
-    let groups = groups.iter().filter(|group| !group.rows.is_empty());
-    let heaviest = groups.clone().map(|group| group.weight).fold(0.0, f32::max);
-    let rounded = groups.map(|group| {
-        let weight = (group.weight / heaviest * f32::from(WeightedRows::MAX_WEIGHT)) as u16;
-        (&group.rows[..], weight.max(1))
+/// The groups of positive and of negative rows. Each label's weights add up to 1.
+fn weigh(strata: &Strata) -> [Vec<Group<'_>>; 2] {
+    let chances = strata.chances();
+    let hazard = |chance: f32| -(-chance).ln_1p();
+    // The geometric mean, over the positive rows that would be negative but for one term.
+    let (sum, rows) =
+        zip(&strata.groups, &chances).fold((0.0, 0.0), |(sum, rows), (stratum, &chance)| {
+            let telling = stratum.positives.len() as f32 * (1.0 - chance);
+            (sum + telling * hazard(chance).ln(), rows + telling)
+        });
+    let typical_hazard = (sum / rows).exp();
+    let mut groups: [Vec<Group>; 2] = zip(&strata.groups, chances)
+        .map(|(stratum, chance)| {
+            let holds =
+                (REST_HOLDS * (hazard(chance) / typical_hazard).powf(HAZARD_POWER)).min(1.0);
+            let positive = Group {
+                rows: &stratum.positives,
+                weight: (holds * (1.0 - chance) / chance).ln_1p(),
+            };
+            (positive, Group { rows: &stratum.negatives, weight: holds })
+        })
+        .unzip()
+        .into();
+    for groups in &mut groups {
+        groups.retain(|group| !group.rows.is_empty());
+        let total = moment(groups, 1);
+        groups.iter_mut().for_each(|group| group.weight /= total);
+    }
+    groups
+}
+
+fn moment(groups: &[Group], power: i32) -> f32 {
+    groups.iter().map(|group| group.rows.len() as f32 * group.weight.powi(power)).sum()
+}
+
+/// Thins the groups and rounds their weights to integers. Gives their sum and their sum of squares.
+fn pack(
+    pool: &Pool,
+    class: &Class,
+    groups: &[Group],
+    light: f32,
+    offset: f64,
+) -> (WeightedRows, [f64; 2]) {
+    let (faint, heavy): (Vec<Group>, Vec<_>) =
+        groups.iter().partition(|group| group.weight < light);
+    let stand_ins = thin(&faint, light, offset);
+    let thinned = [
+        heavy,
+        Vec::from_iter(
+            (!stand_ins.is_empty()).then_some(Group { rows: &stand_ins, weight: light }),
+        ),
+    ]
+    .concat();
+    let heaviest = thinned.iter().map(|group| group.weight).fold(0.0, f32::max);
+    let rounded = thinned.iter().map(|&Group { rows, weight }| {
+        (rows, ((weight / heaviest * f32::from(WeightedRows::MAX_WEIGHT)) as u16).max(1))
     });
     let moments = [1, 2].map(|power| {
         rounded
@@ -125,4 +194,22 @@ fn pack(pool: &Pool, class: &Class, groups: &[Group]) -> (WeightedRows, [f64; 2]
             .sum()
     });
     (WeightedRows::gather(class.rows(), rounded, pool.backend), moments)
+}
+
+/// Light rows tell little each, so an evenly spaced share of them stands in for all, at weight `light`.
+fn thin(groups: &[Group], light: f32, offset: f64) -> Vec<u32> {
+    let mut picked = Vec::new();
+    // How far the next pick is, in gaps between picks.
+    let mut ahead = offset;
+    for &Group { rows, weight } in groups {
+        let gap = f64::from(light) / f64::from(weight);
+        let span = rows.len() as f64 / gap;
+        let picks = (span - ahead).ceil().max(0.0);
+        picked
+            .extend((0..picks as u32).map(|pick| {
+                rows[(((f64::from(pick) + ahead) * gap) as usize).min(rows.len() - 1)]
+            }));
+        ahead += picks - span;
+    }
+    picked
 }

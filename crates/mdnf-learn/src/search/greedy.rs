@@ -1,4 +1,4 @@
-//! Plain greedy covering, for the rows and sets that the beam leaves unfinished.
+//! Plain greedy covering, for the rows and sets that walks leave unfinished.
 
 use std::iter::zip;
 
@@ -32,9 +32,7 @@ pub(super) fn complete(
             let set = &mut sets[index];
             let (hit, miss) = match set.vars().first() {
                 Some(var) => (hits[var.index()], misses[var.index()]),
-                None => {
-                    (positives.count_near_misses(set, &mut Vec::new()), pool.negatives.len() as u64)
-                }
+                None => (positives.total(), negatives.total()),
             };
             let purity = |hit: u64, miss: u64| (hit as f64 / (hit + miss) as f64).ln();
             let before = purity(hit, miss);
@@ -53,8 +51,12 @@ pub(super) fn complete(
     }
 }
 
-/// Covers every open row that a term can cover. If some cannot be, names one and the reason.
-pub(super) fn cover_rest(cover: &mut Cover, context: &mut Context) -> Option<Ending> {
+/// Covers every open row that a term can cover, unless `should_give_up` says so between batches.
+pub(super) fn cover_rest(
+    cover: &mut Cover,
+    should_give_up: impl Fn(&Cover) -> bool,
+    context: &mut Context,
+) -> Ending {
     let pool = cover.pool;
     let mut contradiction = None;
     let mut hopeful = !&BitColumn::zeros(pool.positives.len());
@@ -63,6 +65,9 @@ pub(super) fn cover_rest(cover: &mut Cover, context: &mut Context) -> Option<End
         let open = Vec::from_iter((cover.open() & &hopeful).ones().map(|row| row as u32));
         if open.is_empty() {
             break;
+        }
+        if should_give_up(cover) {
+            return Ending::Partial;
         }
         let positives = WeightedRows::gather(pool.positives.rows(), [(&open[..], 1)], pool.backend);
         // A row with few ones leaves the fewest wrong turns.
@@ -99,9 +104,9 @@ pub(super) fn cover_rest(cover: &mut Cover, context: &mut Context) -> Option<End
                 }
             }
         }
-        batch = (2 * useful).clamp(4, (1 << 20) / pool.vars().max(256) + 4);
+        batch = (2 * useful).min(Counts::batch(pool.vars().max(256))).max(4);
     }
-    contradiction
+    contradiction.unwrap_or(Ending::Fitted)
 }
 
 /// The positive rows that have a 1 where the given negative row has none.

@@ -1,28 +1,39 @@
 //! The default learner's search. docs/learner.md explains it.
 
-mod beam;
 mod contrast;
 mod field;
+mod finish;
 mod greedy;
+mod guard;
+mod holdout;
+mod pace;
+mod patience;
+mod polish;
 mod rounds;
 mod subsample;
+mod swaps;
+mod visited;
+mod walk;
 
 use std::ops::ControlFlow;
 
-use mdnf_core::Sample;
+use mdnf_core::{Backend, Dnf, Sample, Term};
 use mdnf_fourier::Coverage;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
+use self::guard::Guard;
+use self::holdout::Holdout;
 use self::rounds::Outcome;
 use self::subsample::Subsample;
-use crate::covering::{Cover, Pool};
-
+use crate::covering::{Cover, Pool, example_rows};
+use crate::trust::{HeldOut, Trust};
 use crate::{Ending, Fit, Learned, Learner, Progress};
 
 /// What every step of a search shares.
 struct Context<'a> {
     rng: Xoshiro256PlusPlus,
+    effort: f64,
     watch: &'a mut dyn FnMut(&Progress) -> ControlFlow<()>,
     stopped: bool,
     /// Estimated cycles of counting so far: a measure of work that every machine agrees on.
@@ -37,44 +48,115 @@ impl Context<'_> {
     }
 }
 
-/// Learns from a subsample, checks on every row, and takes in more rows until nothing is misfit.
+/// A formula for the rows that the search may see, and how it covers all rows.
+struct Draft {
+    formula: Dnf,
+    coverage: Coverage,
+    ending: Ending,
+}
+
+struct Search<'a> {
+    sample: &'a Sample,
+    backend: Backend,
+    subsample: Subsample,
+    guard: Guard<'a>,
+}
+
+/// Learns without the held-out examples, tests on them, and then finishes with them.
 pub(crate) fn learn(
     learner: &Learner,
     sample: &Sample,
     watch: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
 ) -> Learned {
-    let rng = Xoshiro256PlusPlus::seed_from_u64(learner.seed);
-    let mut context = Context { rng, watch, stopped: false, work: 0 };
-    let mut subsample = Subsample::new(sample, &mut context.rng);
-    let mut terms = Vec::new();
-    loop {
-        let pool = Pool::new(sample, subsample.rows(), learner.backend);
-        let mut cover = Cover::new(&pool, terms);
-        let outcome = rounds::run(&mut cover, subsample.can_grow(), &mut context);
-        if outcome == Outcome::WantsRows {
-            terms = cover.terms().to_vec();
-            subsample.grow();
-            continue;
+    let (backend, mut rng) = (learner.backend, Xoshiro256PlusPlus::seed_from_u64(learner.seed));
+    let holdout = Holdout::draw(sample, &mut rng);
+    let subsample = Subsample::new(holdout.visible.clone(), sample.vars(), &mut rng);
+    let guard = Guard::new(|| holdout.unseen(sample, backend));
+    let mut search = Search { sample, backend, subsample, guard };
+    let context = &mut Context { rng, effort: learner.effort, watch, stopped: false, work: 0 };
+
+    let mut draft = search.fit(Vec::new(), context);
+    let tested = draft.coverage.once.clone();
+    let misfit = &tested ^ sample.labels();
+    let errors = holdout.count_in(&misfit);
+    search.subsample.reveal(example_rows(sample));
+    search.guard.retire();
+    match draft.ending {
+        Ending::Fitted | Ending::Contradiction { .. } if errors > 0 => {
+            search.subsample.take_in(&misfit);
+            draft = search.fit(draft.formula.terms().to_vec(), context);
         }
-        let contradiction = greedy::cover_rest(&mut cover, &mut context);
-        cover.drop_redundant();
-        let formula = cover.into_formula();
+        Ending::Partial if errors > 0 => {
+            search.subsample.take_all();
+            draft = search.fit(draft.formula.terms().to_vec(), context);
+        }
+        _ => {}
+    }
+    match draft.ending {
+        Ending::NoStructure => {
+            let mostly_positive = 2 * sample.total_in(sample.labels()) > sample.total();
+            draft = search.draft(Dnf::constant(sample.vars(), mostly_positive), draft.ending);
+        }
+        Ending::CutShort => {
+            let holding = crate::paper::eliminate(draft.formula.terms().to_vec(), sample);
+            draft = search.draft(holding, draft.ending);
+        }
+        _ => {}
+    }
+
+    let fit = Fit::from_coverage(&draft.coverage, sample);
+    let changed = &tested ^ &draft.coverage.once;
+    let held_out = match draft.ending {
+        Ending::NoStructure => HeldOut::of_constant(&fit),
+        _ => HeldOut {
+            examples: holdout.len(),
+            errors,
+            changed: sample.total_in(&changed),
+            rivals: 1,
+        },
+    };
+    let trust = Trust::new(sample, &fit, held_out, draft.ending, backend);
+    Learned { formula: draft.formula, fit, ending: draft.ending, trust }
+}
+
+impl Search<'_> {
+    /// Searches the subsample, checks on every row, and takes in more until no eligible row is news.
+    fn fit(&mut self, mut terms: Vec<Term>, context: &mut Context) -> Draft {
+        loop {
+            let pool = Pool::new(self.sample, self.subsample.rows(), self.backend);
+            let mut cover = Cover::new(&pool, terms);
+            let outcome =
+                rounds::run(&mut cover, self.subsample.can_grow(), &mut self.guard, context);
+            if let Outcome::WantsRows { factor } = outcome {
+                self.subsample.grow(factor);
+            }
+            // Rows that no worthwhile term covers are guessed at only with all the evidence in.
+            let is_stuck = cover.open().count_ones() > 0 && !context.stopped;
+            if outcome != Outcome::Done || is_stuck && self.subsample.take_all() {
+                terms = cover.terms().to_vec();
+                continue;
+            }
+            let copies = self.sample.total() as f64 / self.sample.rows() as f64;
+            let ending = finish::run(&mut cover, copies, &self.guard, context);
+            let draft = self.draft(cover.into_formula(), ending);
+            if context.stopped
+                || !self.subsample.take_in(&(&draft.coverage.once ^ self.sample.labels()))
+            {
+                return draft;
+            }
+            terms = draft.formula.terms().to_vec();
+        }
+    }
+
+    fn draft(&self, formula: Dnf, ending: Ending) -> Draft {
+        let sample = self.sample;
         let coverage = Coverage::new(
             formula.terms(),
             sample.inputs(),
             sample.labels(),
             sample.counts(),
-            learner.backend,
+            self.backend,
         );
-        if context.stopped || !subsample.take_in(&(&coverage.once ^ sample.labels())) {
-            let fit = Fit::from_coverage(&coverage, sample);
-            let ending = match contradiction {
-                _ if fit.missed + fit.false_alarms == 0 => Ending::Fitted,
-                Some(contradiction) if !context.stopped => contradiction,
-                _ => Ending::CutShort,
-            };
-            return Learned { formula, fit, ending };
-        }
-        terms = formula.terms().to_vec();
+        Draft { formula, coverage, ending }
     }
 }

@@ -1,74 +1,98 @@
-//! Rounds of beam search, each wider or on more rows when the last found little.
+//! Rounds of walks. They use few rows while they succeed, and all there are when they do not.
 
 use mdnf_core::Term;
 use rayon::iter::Either;
 use rayon::prelude::*;
 
 use super::field::Field;
-use super::{Context, beam, greedy};
+use super::guard::Guard;
+use super::pace::{Pace, Tally};
+use super::patience::Patience;
+use super::visited::Visited;
+use super::walk::Walks;
+use super::{Context, greedy, swaps, walk};
 use crate::covering::{Cover, Offers, Strata};
 
-/// The widths that a beam may have.
-const WIDTHS: std::ops::RangeInclusive<usize> = 32..=2048;
-/// A round goes well if this share of its paths ends in a new term, or of the open rows is covered.
-const GOOD_SHARE: f32 = 0.15;
-/// Rounds in a row that may find nothing, beyond those that it takes to reach the widest beam.
-const PATIENCE: usize = 3;
+/// Once this share of the open rows is covered, visited sets may lead somewhere new.
+const STALE_SHARE: f32 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Outcome {
-    /// More rows would be cheaper than a wider search.
-    WantsRows,
+    /// More rows would be cheaper than more walks.
+    WantsRows { factor: usize },
+    /// Every row is covered, or walks find no more terms.
     Done,
 }
 
-pub(super) fn run(cover: &mut Cover, can_grow: bool, context: &mut Context) -> Outcome {
+pub(super) fn run(
+    cover: &mut Cover,
+    can_grow: bool,
+    guard: &mut Guard,
+    context: &mut Context,
+) -> Outcome {
     let pool = cover.pool;
     let mut strata = Strata::new(&pool.positives.ones, &pool.negatives.ones);
-    let (narrowest, widest) = WIDTHS.into_inner();
-    let (mut width, mut fruitless) = (narrowest, 0);
-    while !context.should_stop(cover) {
-        let open = cover.open().count_ones();
-        if open == 0 {
-            break;
+    let mut visited = Visited::new(pool.vars());
+    let mut open_when_cleared = usize::MAX;
+    let mut pace = Pace::new(pool.vars(), pool.positives.len() + pool.negatives.len());
+    let mut patience = Patience::new(context.effort, context.work);
+    while let open @ 1.. = cover.open().count_ones()
+        && !patience.is_spent(open, context.work)
+        && !context.should_stop(cover)
+    {
+        if (open as f32) < (1.0 - STALE_SHARE) * open_when_cleared as f32 {
+            visited.clear();
+            open_when_cleared = open;
         }
+        visited.trim();
         strata.keep_open(cover.open());
-        let field = Field::new(pool, &strata, &mut context.rng);
-        let candidates = beam::search(&field, cover, width, context);
-        let added = accept(cover, &strata, &field, candidates, context);
-        let covered = open - cover.open().count_ones();
-        let quick = covered as f32 >= GOOD_SHARE * open as f32;
-        if can_grow && !quick && (added as f32) < GOOD_SHARE * width as f32 {
-            return Outcome::WantsRows;
+        let field = Field::new(pool, &strata, pace.thinning, &mut context.rng);
+        context.work += field.building_cost();
+        let Walks { ends, lost } =
+            walk::run(&field, cover, pace.walks, pace.gait, &mut visited, context);
+        let finished = ends.len() + lost;
+
+        let offers = Offers::new(cover, &strata, guard.is_lenient(), pace.margin);
+        let mut worthwhile =
+            offers.appraise(cover, into_terms(cover, &offers, &field, ends, context));
+        let successes = worthwhile.iter().map(|offer| offer.repeats).sum();
+        let marginal = Vec::from_iter(
+            worthwhile.iter().filter(|offer| offer.is_marginal).map(|offer| offer.term.clone()),
+        );
+        worthwhile.extend(
+            offers.appraise(cover, swaps::neighbours(pool, &field.positives, &marginal, context)),
+        );
+        let on_credit = offers.accept(cover, worthwhile);
+        guard.review(cover, on_credit);
+
+        let covered = open.saturating_sub(cover.open().count_ones());
+        let tally = Tally { finished, successes, open, covered };
+        if let Some(factor) = pace.growth_wanted(&tally).filter(|_| can_grow) {
+            return Outcome::WantsRows { factor };
         }
-        fruitless = if added == 0 { fruitless + 1 } else { 0 };
-        if fruitless > PATIENCE && width >= widest.min(narrowest * open) {
-            break;
-        }
-        // At this round's rate, the width that would finish the job.
-        let enough = width * (open - covered) / covered.max(1);
-        width = (if quick { width } else { 2 * width }).min(enough).clamp(narrowest, widest);
+        patience.note(pace.walks, covered > 0, context.work);
+        pace.adapt(&tally);
     }
     Outcome::Done
 }
 
-/// Turns the beam's sets into terms, adds those that pay for themselves, and counts them.
-fn accept(
-    cover: &mut Cover,
-    strata: &Strata,
+/// Turns the ends of walks into terms that the pool admits, with no idle variable.
+fn into_terms(
+    cover: &Cover,
+    offers: &Offers,
     field: &Field,
-    sets: Vec<Term>,
+    ends: Vec<Term>,
     context: &mut Context,
-) -> usize {
-    let (pool, offers) = (cover.pool, Offers::new(cover, strata));
+) -> Vec<Term> {
+    let pool = cover.pool;
     // The field holds only some of the negative rows, so a set may need more variables yet.
-    let (mut terms, mut unfinished): (Vec<_>, Vec<_>) = sets
-        .into_par_iter()
-        .partition_map(|set| pool.shrink(set).map_or_else(Either::Right, Either::Left));
-    unfinished.retain(|set| offers.is_worthwhile(cover, set));
+    let (mut terms, mut unfinished): (Vec<_>, Vec<_>) = (ends.into_par_iter())
+        .filter_map(|set| match pool.shrink(set) {
+            Ok(term) => Some(Either::Left(term)),
+            Err(set) => offers.is_worthwhile(cover, &set).then_some(Either::Right(set)),
+        })
+        .partition_map(|either| either);
     greedy::complete(pool, &field.positives, &mut unfinished, |_, _| true, context);
     terms.par_extend(unfinished.into_par_iter().filter_map(|set| pool.shrink(set).ok()));
-    terms.sort_unstable();
-    terms.dedup();
-    offers.accept(cover, terms)
+    terms
 }

@@ -1,34 +1,38 @@
 //! Which rows the search looks at. The rest only check its result.
 
-use mdnf_core::{BitColumn, Sample};
+use mdnf_core::BitColumn;
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use crate::covering::example_rows;
-
 /// Words of rows that are taken in together: two cache lines of each column.
 const CHUNK_WORDS: usize = 16;
-
-/// Chunks to start from. A round on so few rows costs about a millisecond.
+/// The search starts on rows that fit the second cache, and on at least this many chunks.
+const FIRST_BYTES: usize = 1 << 20;
 const FIRST_CHUNKS: usize = 16;
+/// The rows in play are held four times over. For speed alone, they may take half of the sample's
+/// bytes and so many more.
+const SPARE_BYTES: usize = 32 << 20;
 
 pub(super) struct Subsample {
-    /// Rows that are examples: those whose count is not 0.
+    /// The rows that may be taken.
     eligible: BitColumn,
     taken: BitColumn,
-    /// Chunks still to be taken, in random order, since files are often sorted.
-    waiting: Vec<usize>,
+    /// Every chunk, in random order, since files are often sorted.
+    chunks: Vec<usize>,
     taken_chunks: usize,
+    affordable_chunks: usize,
 }
 
 impl Subsample {
-    pub(super) fn new(sample: &Sample, rng: &mut impl Rng) -> Self {
-        let taken = BitColumn::zeros(sample.rows());
-        let eligible = example_rows(sample);
-        let mut waiting = Vec::from_iter(0..sample.rows().div_ceil(64 * CHUNK_WORDS));
-        waiting.shuffle(rng);
-        let mut subsample = Self { eligible, taken, waiting, taken_chunks: 0 };
-        subsample.take_chunks(FIRST_CHUNKS);
+    pub(super) fn new(eligible: BitColumn, vars: usize, rng: &mut impl Rng) -> Self {
+        let mut chunks = Vec::from_iter(0..eligible.rows().div_ceil(64 * CHUNK_WORDS));
+        chunks.shuffle(rng);
+        let chunk_bytes = 8 * CHUNK_WORDS * vars.max(1).next_multiple_of(64);
+        let affordable_chunks =
+            (chunks.len() / 2 + SPARE_BYTES / chunk_bytes).max(FIRST_CHUNKS).min(chunks.len());
+        let taken = BitColumn::zeros(eligible.rows());
+        let mut subsample = Self { eligible, taken, chunks, taken_chunks: 0, affordable_chunks };
+        subsample.take_about(FIRST_CHUNKS.max(FIRST_BYTES / chunk_bytes));
         subsample
     }
 
@@ -36,29 +40,47 @@ impl Subsample {
         &self.taken
     }
 
+    /// Whether [`grow`](Self::grow) would add rows.
     pub(super) fn can_grow(&self) -> bool {
-        !self.waiting.is_empty()
+        self.taken_chunks < self.affordable_chunks
     }
 
-    /// Doubles the rows.
-    pub(super) fn grow(&mut self) {
-        self.take_chunks(self.taken_chunks);
+    pub(super) fn grow(&mut self, factor: usize) {
+        self.take_about(factor * self.taken_chunks);
     }
 
-    /// Adds misfit rows, and says whether any was new.
-    pub(super) fn take_in(&mut self, misfit: &BitColumn) -> bool {
-        let new = &(misfit & &self.eligible) & &!&self.taken;
+    /// Takes every eligible row, and says whether any was new.
+    pub(super) fn take_all(&mut self) -> bool {
+        self.taken_chunks = self.chunks.len();
+        self.take_in(&self.eligible.clone())
+    }
+
+    /// Adds the marked rows that are eligible, and says whether any was new.
+    pub(super) fn take_in(&mut self, rows: &BitColumn) -> bool {
+        let new = &(rows & &self.eligible) & &!&self.taken;
         self.taken |= &new;
         new.count_ones() > 0
     }
 
-    fn take_chunks(&mut self, chunks: usize) {
+    /// Makes more rows eligible, and takes those that lie in chunks already taken.
+    pub(super) fn reveal(&mut self, eligible: BitColumn) {
+        self.eligible = eligible;
+        self.take_up_to(self.taken_chunks);
+    }
+
+    fn take_about(&mut self, chunks: usize) {
         // A small remainder is not worth a stage of its own.
-        let left =
-            if 2 * self.waiting.len() < 3 * chunks { 0 } else { self.waiting.len() - chunks };
-        self.taken_chunks += self.waiting.len() - left;
+        self.take_up_to(if 3 * chunks > 2 * self.affordable_chunks {
+            self.affordable_chunks
+        } else {
+            chunks
+        });
+    }
+
+    fn take_up_to(&mut self, chunks: usize) {
+        self.taken_chunks = chunks;
         self.taken.edit(|words| {
-            for chunk in self.waiting.drain(left..) {
+            for chunk in &self.chunks[..chunks] {
                 words[chunk * CHUNK_WORDS..]
                     .iter_mut()
                     .take(CHUNK_WORDS)

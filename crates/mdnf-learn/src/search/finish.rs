@@ -1,0 +1,55 @@
+//! What becomes of the rows that walks leave open: they are covered, unless that is memorising.
+
+use super::guard::Guard;
+use super::{Context, greedy, polish};
+use crate::Ending;
+use crate::covering::{Cover, Prices};
+
+/// So few open rows are covered without asking the guard. The polish sorts out their terms.
+const FEW_ROWS: usize = 1024;
+/// A formula of so few terms is shown even if it is longer than the labels: a tiny table has no
+/// other answer, and the error bound says what it is worth.
+const FEW_TERMS: usize = 8;
+
+/// Each row of the pool stands for `copies` examples, on average.
+pub(super) fn run(cover: &mut Cover, copies: f64, guard: &Guard, context: &mut Context) -> Ending {
+    let found = cover.clone();
+    let sure = found.terms().len();
+    let is_guarded = found.open().count_ones() > FEW_ROWS;
+    let is_memorising = |cover: &Cover| {
+        let (sure, doubtful) = cover.terms().split_at(sure);
+        is_guarded && guard.objects(sure, doubtful)
+    };
+    let ending = greedy::cover_rest(cover, is_memorising, context);
+    cover.drop_redundant();
+    if context.stopped {
+        return Ending::CutShort;
+    }
+    let is_short = |cover: &Cover| {
+        cover.terms().len() <= FEW_TERMS && (!is_guarded || !cover.terms().is_empty())
+    };
+    if ending != Ending::Partial && (is_short(cover) || saving(cover, copies) > 0.0) {
+        polish::run(cover, context);
+        return ending;
+    }
+    *cover = found;
+    cover.drop_redundant();
+    if saving(cover, copies) > 0.0 { Ending::Partial } else { Ending::NoStructure }
+}
+
+/// How many nats shorter the labels are to write with the formula than without it. On random
+/// labels a formula saves s nats with probability at most e^−s.
+fn saving(cover: &Cover, copies: f64) -> f64 {
+    let negatives = cover.pool.negatives.len() as f64;
+    let length = |positives: usize| {
+        let all = positives as f64 + negatives;
+        [positives as f64, negatives]
+            .iter()
+            .filter(|&&rows| rows > 0.0)
+            .map(|rows| copies * rows * (all / rows).ln())
+            .sum::<f64>()
+    };
+    length(cover.pool.positives.len())
+        - length(cover.open().count_ones())
+        - Prices::total(cover.pool.vars(), cover.terms())
+}
