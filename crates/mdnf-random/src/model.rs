@@ -1,4 +1,5 @@
 use mdnf_core::{Dnf, Term, Var};
+use rand::Rng;
 use rand::seq::index;
 
 use crate::Error;
@@ -65,9 +66,11 @@ impl RandomDnf {
 
     /// One formula. As in the paper a term may repeat; [`Dnf::reduce`] removes repeats.
     pub fn draw(self, seed: u64) -> Dnf {
-        let mut rng = Stream::Formula.generator(seed);
-        let terms =
-            (0..self.terms).map(|_| Term::of(index::sample(&mut rng, self.vars, self.width)));
-        Dnf::new(self.vars, terms.collect()).expect("the sizes were checked")
+        let terms = self.draw_terms(&mut Stream::Formula.generator(seed));
+        Dnf::new(self.vars, terms).expect("the sizes were checked")
+    }
+
+    pub(crate) fn draw_terms(self, rng: &mut impl Rng) -> Vec<Term> {
+        (0..self.terms).map(|_| Term::of(index::sample(rng, self.vars, self.width))).collect()
     }
 }

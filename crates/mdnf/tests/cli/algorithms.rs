@@ -45,6 +45,7 @@ fn unusable_options_and_absurd_runs_are_refused() {
         .with("tiny.json", PARAMETERS.replace("0.125", "1e-9"))
         .with("no-gap.json", PARAMETERS.replace(": 0,", ": 0.5,"))
         .with("partial.json", r#"{"degree": 1}"#)
+        .with("wider.json", PARAMETERS.replace('}', r#", "vars": 9}"#))
         .with("falling.csv", "a,y\n0,1\n1,0\n");
     insta::assert_snapshot!(desk.transcript(&[
         "learn cooling.csv --epsilon 0.1",
@@ -58,6 +59,11 @@ fn unusable_options_and_absurd_runs_are_refused() {
         "learn cooling.csv --algorithm paper --parameters no-gap.json",
         "learn cooling.csv --algorithm paper --parameters partial.json",
         "learn cooling.csv --algorithm paper --parameters cooling.dnf",
+        "learn cooling.csv --algorithm paper --parameters wider.json",
+        "learn cooling.csv --algorithm paper --time-limit 1",
+        "learn cooling.csv --algorithm calibrated --effort 2",
+        "learn cooling.csv --effort 0",
+        "learn cooling.csv --time-limit -1",
         "learn falling.csv --algorithm paper",
     ]));
 }

@@ -19,6 +19,7 @@ fn check_reports_the_conditions_and_the_verdict() {
         "check signed.dnf --degree 1",
         "check cooling.dnf --degree 4",
         "check cooling.dnf --degree 1 --epsilon 2",
+        "check cooling.dnf --degree 1 --delta 1e-320",
     ]));
 }
 
@@ -46,6 +47,8 @@ fn generate_offers_the_families() {
         "generate --family tribes --terms 2 --width 3 --vars 5",
         "generate --family threshold --vars 1000 --width 500",
         "generate --family grid --terms 4",
+        "generate --vars 9 --terms 3 --width 2,4",
+        "generate --family grid --width 2,4",
         "generate --vars 9 --terms 4 --reads 2",
     ]));
 }

@@ -6,6 +6,7 @@ mod cliques;
 mod errors;
 mod help;
 mod reports;
+mod trust;
 
 use std::fs;
 use std::path::PathBuf;
@@ -71,7 +72,12 @@ impl Desk {
         let mut text = String::new();
         for line in lines {
             let Output { status, stdout, stderr } = self.run(line);
-            text += &format!("$ mdnf {line}\n{}", String::from_utf8(stdout).unwrap());
+            text += &format!("$ mdnf {line}\n");
+            for printed in String::from_utf8(stdout).unwrap().split_inclusive('\n') {
+                // The figure depends on which rows the learner holds out.
+                let is_bound = printed.starts_with("Error on unseen rows");
+                text += if is_bound { "[error bound]\n" } else { printed };
+            }
             for said in String::from_utf8(stderr).unwrap().lines() {
                 text += &format!("! {said}\n");
             }

@@ -3,6 +3,7 @@
 use std::io::BufReader;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
@@ -11,12 +12,13 @@ use mdnf::io::{Dataset, open};
 use mdnf::learn::paper::{
     self, Accuracy, Bias, Examples, Parameters, Shortfall, algorithm_a, find_bias, guess_parameters,
 };
-use mdnf::learn::{Calibrated, CalibratedRun};
-use mdnf::{Dnf, Ending, Fit, Learned, Learner, Progress, Sample};
+use mdnf::learn::{Calibrated, CalibratedRun, Sufficiency, Trust};
+use mdnf::{Dnf, Ending, Fit, Learned, Learner, Progress, Sample, TermFit};
 use serde_json::{Value, json};
 
 use crate::console::Console;
 use crate::files::{self, blame, input_name};
+use crate::stop::Stop;
 use crate::text::{counted, names_in, percent};
 
 const CALIBRATED_DEGREE: usize = 3;
@@ -26,6 +28,12 @@ pub struct Choice {
     /// The learner
     #[arg(long, value_enum, default_value_t = Name::Auto)]
     algorithm: Name,
+    /// For auto: scales how long the search goes on without finding anything [default: 1]
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    effort: Option<f64>,
+    /// For auto: stop the search after this long, as Ctrl-C does, and keep the best formula so far
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    time_limit: Option<f64>,
     /// The size of the sets that are scored [default: guessed for paper, 3 for calibrated]
     #[arg(long, value_name = "S", value_parser = value_parser!(u8).range(1..=16))]
     degree: Option<u8>,
@@ -49,9 +57,17 @@ enum Name {
 
 /// A learner whose options have been checked.
 pub enum Algorithm {
-    Auto { seed: u64 },
-    Paper { parameters: Option<Parameters>, degree: Option<usize>, accuracy: Accuracy },
+    Auto { learner: Learner, time_limit: Option<Duration> },
+    Paper { parameters: Option<Checked>, degree: Option<usize>, accuracy: Accuracy },
     Calibrated { degree: usize },
+}
+
+/// The output of `mdnf check`.
+pub struct Checked {
+    file: String,
+    /// The variables of the formula that was checked. A file written by hand need not say.
+    vars: Option<usize>,
+    parameters: Parameters,
 }
 
 /// What any learner found.
@@ -60,6 +76,8 @@ pub struct Found {
     pub fit: Fit,
     /// `None` if the formula errs and the learner does not know why.
     pub ending: Option<Ending>,
+    /// Only the default learner holds examples out.
+    pub trust: Option<Trust>,
     /// The learner's name and its own figures, for `--json`.
     pub details: Value,
     pub note: Option<String>,
@@ -77,11 +95,18 @@ impl Choice {
         for (option, given) in for_paper {
             ensure!(!given || self.algorithm == Name::Paper, "{option} needs --algorithm paper");
         }
+        for (option, value) in [("--effort", self.effort), ("--time-limit", self.time_limit)] {
+            ensure!(
+                value.is_none() || self.algorithm == Name::Auto,
+                "{option} needs --algorithm auto"
+            );
+        }
         let degree = self.degree.map(usize::from);
         Ok(match self.algorithm {
             Name::Auto => {
                 ensure!(degree.is_none(), "--degree needs --algorithm paper or calibrated");
-                Algorithm::Auto { seed }
+                let learner = Learner::default().seed(seed).effort(self.effort.unwrap_or(1.0))?;
+                Algorithm::Auto { learner, time_limit: self.time_limit.map(duration).transpose()? }
             }
             Name::Calibrated => {
                 Algorithm::Calibrated { degree: degree.unwrap_or(CALIBRATED_DEGREE) }
@@ -119,16 +144,22 @@ impl Algorithm {
             show(explained as u64, positives as u64, &|| counted(terms, "term"))
         };
         match *self {
-            Self::Auto { seed } => {
-                let Learned { formula, fit, ending, .. } =
-                    Learner::default().seed(seed).learn_watched(sample, watch);
-                let (ending, details) = (Some(ending), json!({"name": "auto"}));
-                Ok(Found { formula, fit, ending, details, note: None, warnings: Vec::new() })
+            Self::Auto { ref learner, time_limit } => {
+                let stop = Stop::after(time_limit)?;
+                let watch = |now: &Progress| {
+                    if stop.is_due() { ControlFlow::Break(()) } else { watch(now) }
+                };
+                let Learned { formula, fit, ending, trust, .. } =
+                    learner.learn_watched(sample, watch);
+                let (ending, trust, details) = (Some(ending), Some(trust), json!({"name": "auto"}));
+                Ok(Found { formula, fit, ending, trust, details, note: None, warnings: Vec::new() })
             }
             Self::Calibrated { degree } => {
                 Ok(calibrated(Calibrated::new(degree)?.learn(sample, watch)?, degree, sample))
             }
-            Self::Paper { parameters, degree, accuracy } => {
+            Self::Paper { ref parameters, degree, accuracy } => {
+                let parameters =
+                    parameters.as_ref().map(|file| file.for_table(sample)).transpose()?;
                 let mut examples = Examples::stored(sample)
                     .watched(|now| show(now.read, now.total, &|| now.step.to_string()));
                 let (run, parameters, guesses) = match parameters {
@@ -144,14 +175,37 @@ impl Algorithm {
     }
 }
 
+impl Checked {
+    fn for_table(&self, sample: &Sample) -> Result<Parameters> {
+        let (file, vars) = (&self.file, self.vars.unwrap_or(sample.vars()));
+        let found = counted(sample.vars(), "variable");
+        ensure!(vars == sample.vars(), "it has {found}, but {file} was made for {vars}");
+        Ok(self.parameters)
+    }
+}
+
 impl Found {
+    /// Whether to cast doubt on a term. If the table lists every input, there is none.
+    pub fn doubts(&self, term: &TermFit) -> bool {
+        let is_sure = self.trust.is_some_and(|trust| trust.rows == Sufficiency::Complete);
+        self.trust.is_some() && !is_sure && term.is_weak() && self.formula.as_constant().is_none()
+    }
+
     fn measured(formula: Dnf, sample: &Sample) -> Self {
         let fit = Fit::measure(&formula, sample);
         let ending = (fit.error() == 0.0).then(|| match formula.as_constant() {
             Some(_) => Ending::OneLabel,
             None => Ending::Fitted,
         });
-        Self { formula, fit, ending, details: Value::Null, note: None, warnings: Vec::new() }
+        Self {
+            formula,
+            fit,
+            ending,
+            trust: None,
+            details: Value::Null,
+            note: None,
+            warnings: Vec::new(),
+        }
     }
 }
 
@@ -226,7 +280,12 @@ fn paper(
     Found { details, note, warnings, ..found }
 }
 
-fn read_parameters(path: &Path, degree: Option<usize>) -> Result<Parameters> {
+fn duration(seconds: f64) -> Result<Duration> {
+    ensure!(seconds >= 0.0, "the time limit is {seconds}, expected 0 or more seconds");
+    Ok(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}
+
+fn read_parameters(path: &Path, degree: Option<usize>) -> Result<Checked> {
     const EXPECTED: &str = "expected the output of `mdnf check --json`";
     let file = input_name(path);
     let text = DecodeReaderBytes::new(open(path).map_err(blame(path))?);
@@ -244,6 +303,7 @@ fn read_parameters(path: &Path, degree: Option<usize>) -> Result<Parameters> {
     let (alpha, upsilon) = (number("alpha")?, number("upsilon")?);
     let parameters =
         Parameters { set_size, alpha, upsilon, gamma: count("gamma")?, max_width: count("kappa")? };
-    parameters.validate().context(file)?;
-    Ok(parameters)
+    parameters.validate().with_context(|| file.clone())?;
+    let vars = object.get("vars").map(|_| count("vars")).transpose()?;
+    Ok(Checked { file, vars, parameters })
 }

@@ -97,8 +97,12 @@ impl Report {
         writeln!(out, "\n{}", self.verdict())?;
         if let Some(examples) = self.examples {
             let (epsilon, delta) = (self.accuracy.epsilon(), self.accuracy.delta());
-            write!(out, "Algorithm A draws at most {} examples ", number(examples))?;
-            writeln!(out, "at epsilon = {epsilon} and delta = {delta}.")?;
+            if examples.is_finite() {
+                write!(out, "Algorithm A draws at most {} examples ", number(examples))?;
+            } else {
+                write!(out, "The count of Algorithm A's examples overflows ")?;
+            }
+            writeln!(out, "at epsilon = {epsilon:?} and delta = {delta:?}.")?;
         }
         if alpha.basis == Basis::Sampled {
             let confidence = 100.0 * (1.0 - Conditions::RISK);

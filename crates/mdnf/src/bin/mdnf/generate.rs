@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 use itertools::Itertools;
 use mdnf::Dnf;
 use mdnf::io::write_dnf;
-use mdnf::random::{Error, RandomDnf, family};
+use mdnf::random::{Error, MixedDnf, RandomDnf, family};
 
 use crate::files::Destination;
 
@@ -20,9 +20,9 @@ pub struct Generate {
     /// Number of terms
     #[arg(long, value_name = "T", required_unless_present = "family")]
     terms: Option<usize>,
-    /// Variables in each term [default: floor(log2 T)]
-    #[arg(long, value_name = "K")]
-    width: Option<usize>,
+    /// Variables in each term; for random, several share the terms, as in 4,6,8 [default: floor(log2 T)]
+    #[arg(long, value_name = "K", value_delimiter = ',')]
+    width: Vec<usize>,
     /// For threshold: count only the first M variables [default: N]
     #[arg(long, value_name = "M")]
     inputs: Option<usize>,
@@ -69,10 +69,14 @@ impl Generate {
     /// `None` if the options given are not those of the family.
     fn build(&self) -> Option<Result<Dnf, Error>> {
         let Self { vars, seed, .. } = *self;
-        let width = self.width.or(self.terms.map(RandomDnf::balanced_width))?;
+        let width = match (&self.width[..], self.family) {
+            ([], _) => RandomDnf::balanced_width(self.terms?),
+            (&[width], _) | (&[width, ..], Family::Random) => width,
+            _ => return None,
+        };
         Some(match (self.family, self.terms, self.inputs, self.reads) {
             (Family::Random, Some(terms), None, None) => {
-                RandomDnf::with_width(vars?, terms, width).map(|model| model.draw(seed))
+                MixedDnf::new(vars?, terms, &self.width).map(|model| model.draw(seed))
             }
             (Family::Tribes, Some(terms), None, None) => {
                 family::tribes(vars.unwrap_or(terms.saturating_mul(width)), terms, width)
@@ -92,16 +96,14 @@ impl Generate {
 
     /// The sizes as they were typed, to head an error.
     fn sizes(&self) -> String {
-        let Self { vars, terms, width, inputs, reads, .. } = *self;
-        let options = [
-            ("vars", vars),
-            ("terms", terms),
-            ("inputs", inputs),
-            ("reads", reads),
-            ("width", width),
-        ];
+        let Self { vars, terms, inputs, reads, .. } = *self;
+        let options = [("vars", vars), ("terms", terms), ("inputs", inputs), ("reads", reads)];
+        let width = match &self.width[..] {
+            [] => "at the default --width".into(),
+            widths => format!("--width {}", widths.iter().join(",")),
+        };
         let given =
             options.iter().filter_map(|(name, size)| Some(format!("--{name} {}", (*size)?)));
-        given.chain(width.is_none().then(|| "at the default --width".into())).join(" ")
+        given.chain([width]).join(" ")
     }
 }

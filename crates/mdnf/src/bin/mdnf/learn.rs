@@ -1,14 +1,14 @@
 use std::cmp::Reverse;
 use std::io::{self, Write};
 use std::iter::zip;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use itertools::Itertools;
+use mdnf::TermFit;
 use mdnf::io::{Dataset, write_dnf};
-use mdnf::{Ending, TermFit};
 use serde_json::{Value, json};
 
 use crate::algorithm::{Choice, Found};
@@ -16,6 +16,10 @@ use crate::console::{self, Console};
 use crate::files::{self, Destination};
 use crate::table::Table;
 use crate::text::{conjunction, counted, names_in, percent, printable};
+use crate::verdict::{self, Remark, Verdict};
+
+/// The report of a long formula that was saved lists this many terms from each end.
+const TERMS_AT_EACH_END: usize = 10;
 
 #[derive(Args)]
 pub struct Learn {
@@ -46,17 +50,21 @@ impl Learn {
         let start = Instant::now();
         let data = self.table.read(console)?;
         let reading = start.elapsed();
-        let learned = algorithm.learn(&data, console).with_context(|| files::input_name(input))?;
-        let outcome = Outcome { learning: start.elapsed() - reading, reading, data, learned };
+        let file = files::input_name(input);
+        let learned = algorithm.learn(&data, console).with_context(|| file.clone())?;
+        let (learning, verdict) = (start.elapsed() - reading, Verdict::on(&learned, &data, &file));
+        let outcome = Outcome { data, learned, verdict, reading, learning };
 
         // Saved first, so that a reader who leaves the report early does not lose the file.
         let saved = destination.map_or(Ok(()), |file| file.write(|out| outcome.save(out)));
         let printed = match (self.json, formula_to_stdout) {
             (true, _) => console::print_json(&outcome.to_json()),
-            (false, false) => console::print(|out| outcome.report(out)),
+            (false, false) => {
+                console::print(|out| outcome.report(out, output.is_some() && saved.is_ok()))
+            }
             (false, true) => Ok(()),
         };
-        outcome.explain(input, console);
+        outcome.explain(&file, console);
         saved.and(printed)
     }
 }
@@ -65,6 +73,7 @@ impl Learn {
 struct Outcome {
     data: Dataset,
     learned: Found,
+    verdict: Verdict,
     reading: Duration,
     learning: Duration,
 }
@@ -75,23 +84,52 @@ impl Outcome {
         write_dnf(out, &self.learned.formula, schema.has_header.then_some(&schema.names))
     }
 
-    fn report(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Found { formula, fit, .. } = &self.learned;
+    fn report(&self, out: &mut dyn Write, is_saved: bool) -> io::Result<()> {
         let target = printable(self.target());
-        if let Some(value) = formula.as_constant() {
+        if let Some(value) = self.learned.formula.as_constant() {
             writeln!(out, "{target} = {} always", u8::from(value))?;
         } else {
             writeln!(out, "{target} = 1 when any of these holds:\n")?;
-            let width = fit.examples.to_string().len().max("support".len());
-            writeln!(out, "  {:>width$}  {:>width$}  term", "support", "unique")?;
-            for (names, TermFit { support, unique, .. }) in self.terms() {
-                writeln!(out, "  {support:>width$}  {unique:>width$}  {}", conjunction(&names))?;
+            self.list_terms(out, is_saved)?;
+        }
+        writeln!(out)?;
+        if let Some(headline) = self.verdict.headline {
+            writeln!(out, "{headline}")?;
+        }
+        self.report_fit(out)?;
+        self.report_trust(out)
+    }
+
+    /// Terms are left out only if a file has them.
+    fn list_terms(&self, out: &mut dyn Write, is_saved: bool) -> io::Result<()> {
+        let fit = &self.learned.fit;
+        let is_abridged = is_saved && fit.terms.len() > 3 * TERMS_AT_EACH_END;
+        let left_out =
+            if is_abridged { TERMS_AT_EACH_END..fit.terms.len() - TERMS_AT_EACH_END } else { 0..0 };
+        let width = fit.examples.to_string().len().max("support".len());
+        writeln!(out, "  {:>width$}  {:>width$}  term", "support", "unique")?;
+        for (place, (names, term @ TermFit { support, unique })) in self.terms().enumerate() {
+            if !left_out.contains(&place) {
+                let mark = if self.learned.doubts(term) { '?' } else { ' ' };
+                writeln!(
+                    out,
+                    "{mark} {support:>width$}  {unique:>width$}  {}",
+                    conjunction(&names)
+                )?;
+            } else if place == left_out.start {
+                let count = left_out.len();
+                writeln!(out, "  {0:>width$}  {0:>width$}  {count} more in the saved file", "...")?;
             }
         }
+        Ok(())
+    }
+
+    fn report_fit(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Found { formula, fit, .. } = &self.learned;
         let terms = counted(formula.terms().len(), "term");
         let literals = counted(formula.literals(), "literal");
         let examples = counted(fit.examples, "example");
-        write!(out, "\n{terms}, {literals}. {examples}, {} positive. ", fit.positives)?;
+        write!(out, "{terms}, {literals}. {examples}, {} positive. ", fit.positives)?;
         if fit.missed + fit.false_alarms == 0 {
             return writeln!(out, "No errors.");
         }
@@ -100,21 +138,30 @@ impl Outcome {
         writeln!(out, "Wrong on {error}: {} missed, {false_alarms}.", fit.missed)
     }
 
+    fn report_trust(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Some(trust) = self.learned.trust else { return Ok(()) };
+        if self.weak_terms() > 0 {
+            let (weak, strong) = (counted(self.weak_terms(), "weak term"), TermFit::STRONG);
+            writeln!(out, "{weak} (?), with fewer than {strong} unique examples, may be wrong.")?;
+        }
+        match trust.error_bound {
+            0.0 => {}
+            1.0 => writeln!(out, "The error on unseen rows cannot be bounded.")?,
+            bound => writeln!(
+                out,
+                "Error on unseen rows: at most {}, with 95% confidence.",
+                percent(bound)
+            )?,
+        }
+        verdict::on_rows(&self.learned).map_or(Ok(()), |(_, words)| writeln!(out, "{words}"))
+    }
+
     /// Says why the result is constant or does not fit, and what is guaranteed of it.
-    fn explain(&self, input: &Path, console: Console) {
-        let (file, target) = (files::input_name(input), self.target());
-        if let Some((positive, negative)) = self.contradiction() {
-            console.warn(format_args!(
-                "{file}:{negative}: no monotone DNF fits: this row is labelled 0, \
-                 yet it has every 1 of line {positive}, which is labelled 1"
-            ));
-        } else if let (Some(Ending::OneLabel), Some(value)) =
-            (&self.learned.ending, self.learned.formula.as_constant())
-        {
-            let label = u8::from(value);
-            console.note(format_args!(
-                "{file}: the formula is constant because {target:?} is {label} in every example"
-            ));
+    fn explain(&self, file: &str, console: Console) {
+        match &self.verdict.remark {
+            Some(Remark::Note(note)) => console.note(note),
+            Some(Remark::Warning(warning)) => console.warn(warning),
+            None => {}
         }
         for warning in &self.learned.warnings {
             console.warn(format_args!("{file}: {warning}"));
@@ -123,34 +170,40 @@ impl Outcome {
     }
 
     fn to_json(&self) -> Value {
-        let Found { formula, fit, ending, .. } = &self.learned;
-        let terms = self.terms().map(
-            |(names, fit)| json!({"names": names, "support": fit.support, "unique": fit.unique}),
-        );
+        let Found { formula, fit, trust, .. } = &self.learned;
+        let terms = self.terms().map(|(names, fit)| {
+            let weak = trust.map(|_| self.learned.doubts(fit));
+            json!({"names": names, "support": fit.support, "unique": fit.unique, "weak": weak})
+        });
         json!({
-                   "terms": formula.terms().len(),
-                   "literals": formula.literals(),
-                   "rows": self.data.sample.rows(),
-                   "vars": formula.vars(),
-                   "examples": fit.examples,
-                   "positives": fit.positives,
-                   "missed": fit.missed,
-                   "false_alarms": fit.false_alarms,
-                   "train_error": fit.error(),
-                   "ending": match ending {
-                       Some(Ending::Fitted) => "fitted",
-                       Some(Ending::OneLabel) => "one_label",
-                       Some(Ending::Contradiction { .. }) => "contradiction",
-                       Some(_) => "cut_short",
-        None => "approximate",
-                   },
-                   "contradiction": self.contradiction().map(|(positive, negative)| {
-                       json!({"positive_line": positive, "negative_line": negative})
-                   }),
-                   "algorithm": self.learned.details,
-                   "seconds": {"read": self.reading.as_secs_f64(), "learn": self.learning.as_secs_f64()},
-                   "formula": Value::from_iter(terms),
-               })
+            "terms": formula.terms().len(),
+            "literals": formula.literals(),
+            "rows": self.data.sample.rows(),
+            "vars": formula.vars(),
+            "examples": fit.examples,
+            "positives": fit.positives,
+            "missed": fit.missed,
+            "false_alarms": fit.false_alarms,
+            "train_error": fit.error(),
+            "error_bound": trust.map(|trust| trust.error_bound),
+            "trust": trust.map(|trust| json!({
+                "rows": verdict::on_rows(&self.learned).map(|(key, _)| key),
+                "weak_terms": self.weak_terms(),
+                "held_out": trust.held_out,
+                "held_out_errors": trust.held_out_errors,
+            })),
+            "ending": self.verdict.key,
+            "contradiction": self.verdict.contradiction.map(|(positive, negative)| {
+                json!({"positive_line": positive, "negative_line": negative})
+            }),
+            "algorithm": self.learned.details,
+            "seconds": {"read": self.reading.as_secs_f64(), "learn": self.learning.as_secs_f64()},
+            "formula": Value::from_iter(terms),
+        })
+    }
+
+    fn weak_terms(&self) -> usize {
+        self.learned.fit.terms.iter().filter(|term| self.learned.doubts(term)).count()
     }
 
     fn target(&self) -> &str {
@@ -162,13 +215,5 @@ impl Outcome {
         zip(self.learned.formula.terms(), &self.learned.fit.terms)
             .sorted_by_key(|(_, fit)| Reverse(fit.support))
             .map(|(term, fit)| (names_in(term, &self.data.schema.names), fit))
-    }
-
-    /// The lines of a positive row, and of a negative row that has all its ones.
-    fn contradiction(&self) -> Option<(u64, u64)> {
-        let Some(Ending::Contradiction { positive_row, negative_row }) = self.learned.ending else {
-            return None;
-        };
-        Some((self.data.lines.line(positive_row), self.data.lines.line(negative_row)))
     }
 }

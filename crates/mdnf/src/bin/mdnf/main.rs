@@ -12,8 +12,10 @@ mod learn;
 mod predict;
 mod sample;
 mod score;
+mod stop;
 mod table;
 mod text;
+mod verdict;
 
 use std::process::ExitCode;
 

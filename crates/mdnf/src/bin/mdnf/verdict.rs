@@ -1,0 +1,98 @@
+//! How a search ended and whether it had enough rows, in plain words and as JSON values.
+
+// The library's enums are open, so each match needs a wildcard. This lint keeps variants out of it.
+#![deny(clippy::wildcard_enum_match_arm)]
+
+use mdnf::Ending;
+use mdnf::io::Dataset;
+use mdnf::learn::Sufficiency;
+
+use crate::algorithm::Found;
+
+/// What is said about an ending.
+pub struct Verdict {
+    pub key: &'static str,
+    /// For the report, so that a copy of it cannot pass for a finished result.
+    pub headline: Option<&'static str>,
+    /// For standard error.
+    pub remark: Option<Remark>,
+    /// The lines of a positive row, and of a negative row that has all its ones.
+    pub contradiction: Option<(u64, u64)>,
+}
+
+pub enum Remark {
+    Note(String),
+    Warning(String),
+}
+
+impl Verdict {
+    /// `file` is what messages call the table.
+    pub fn on(found: &Found, data: &Dataset, file: &str) -> Self {
+        let plain = |key| Self { key, headline: None, remark: None, contradiction: None };
+        let unfinished = |key, headline, advice: &str| Self {
+            headline: Some(headline),
+            remark: Some(Remark::Warning(format!("{file}: {advice}"))),
+            ..plain(key)
+        };
+        let Some(ending) = found.ending else { return plain("approximate") };
+        match ending {
+            Ending::Fitted => plain("fitted"),
+            Ending::OneLabel => {
+                let target = data.schema.target.as_deref().unwrap_or_default();
+                let label = u8::from(found.fit.positives > 0);
+                let note = format!(
+                    "{file}: the formula is constant because {target:?} is {label} in every example"
+                );
+                Self { remark: Some(Remark::Note(note)), ..plain("one_label") }
+            }
+            Ending::Contradiction { positive_row, negative_row } => {
+                let [positive, negative] =
+                    [positive_row, negative_row].map(|row| data.lines.line(row));
+                let warning = format!(
+                    "{file}:{negative}: no monotone DNF fits: this row is labelled 0, \
+                     yet it has every 1 of line {positive}, which is labelled 1"
+                );
+                Self {
+                    remark: Some(Remark::Warning(warning)),
+                    contradiction: Some((positive, negative)),
+                    ..plain("contradiction")
+                }
+            }
+            Ending::Partial => unfinished(
+                "partial",
+                "Partial: the positive examples that are missed could only be memorised.",
+                "the formula is partial; more rows or a higher --effort may find the rest",
+            ),
+            Ending::NoStructure => unfinished(
+                "no_structure",
+                "No structure found: this is only the more common label.",
+                "no structure found; if there is any, it takes more rows or a higher --effort",
+            ),
+            Ending::CutShort => unfinished(
+                "cut_short",
+                "Cut short: this is the best formula so far.",
+                "the search was cut short, so the formula may lack terms",
+            ),
+            _ => unreachable!("{ending:?} has no verdict"),
+        }
+    }
+}
+
+/// Whether more rows are needed: a JSON value and a sentence. An unfinished search cannot tell.
+pub fn on_rows(found: &Found) -> Option<(&'static str, &'static str)> {
+    let trust = found.trust.filter(|_| found.ending != Some(Ending::CutShort))?;
+    Some(match trust.rows {
+        Sufficiency::Complete => {
+            ("complete", "No more rows are needed: every possible input is here.")
+        }
+        Sufficiency::Enough => ("enough", "There seem to be enough rows."),
+        Sufficiency::MoreWouldHelp => (
+            "more_would_help",
+            "More rows would help: terms as rare as the weak ones may be missing.",
+        ),
+        Sufficiency::TooFew => {
+            ("too_few", "More rows are needed before this result can be trusted.")
+        }
+        _ => unreachable!("{:?} has no verdict", trust.rows),
+    })
+}
