@@ -15,7 +15,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import Mdnf, python_with
+from harness import Mdnf, restart_with
 
 CASES = [
     ("keller4", 4),
@@ -84,9 +84,7 @@ def main() -> None:
     for path, _ in cases:
         if not path.is_file():
             parser.error(f"there is no {path}")
-    python = python_with("igraph", "igraph>=1")
-    if Path(sys.prefix) != python.parent.parent:
-        sys.exit(subprocess.run([python, __file__, *sys.argv[1:]], check=False).returncode)
+    restart_with("igraph", "igraph>=1")
     # Otherwise the collector, woken by millions of new tuples, would count against igraph.
     gc.disable()
     mdnf = Mdnf()

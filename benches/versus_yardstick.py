@@ -2,7 +2,7 @@
 """Times `mdnf learn` on one thread against greedy_cover.py, on the same files in one run.
 
 Both clocks run from parsed input to finished formula, and each keeps its best run. Fails unless
-mdnf is exact and ten times as fast on every file. NumPy is installed under target/.
+mdnf is exact and 30 times as fast on every file. NumPy is installed under target/.
 """
 
 import argparse
@@ -10,11 +10,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from harness import ROOT, Mdnf, output, python_with
+from harness import YARDSTICK, Mdnf, Shape, output, python_with
 
 CASES = [(256, 256, 8), (64, 512, 9)]
 ROWS = 200_000
-REQUIRED_SPEEDUP = 10
+REQUIRED_SPEEDUP = 30
 
 
 def race(mdnf: Mdnf, python: Path, case: tuple[int, int, int], seed: int, runs: int) -> bool:
@@ -23,13 +23,13 @@ def race(mdnf: Mdnf, python: Path, case: tuple[int, int, int], seed: int, runs: 
     with tempfile.TemporaryDirectory() as folder:
         truth, data = Path(folder, "truth.dnf"), Path(folder, "data.csv")
         ours, theirs = Path(folder, "mdnf.dnf"), Path(folder, "yardstick.dnf")
-        mdnf.run("generate", "--vars", n, "--terms", t, "--width", k, "--seed", seed, "-o", truth)
+        mdnf.plant(Shape(n, t, [k]), seed, truth)
         mdnf.run("sample", truth, "--rows", ROWS, "--seed", seed, "-o", data)
         our_time = their_time = float("inf")
         for _ in range(runs):
             report = mdnf.report("learn", data, "--threads", 1, "-o", ours)
             our_time = min(our_time, report["seconds"]["learn"])
-            printed = output(python, ROOT / "benches" / "greedy_cover.py", data, theirs)
+            printed = output(python, YARDSTICK, data, theirs)
             their_time = min(their_time, float(printed))
         exact, they_are_exact = mdnf.is_exact(truth, ours), mdnf.is_exact(truth, theirs)
     speedup = their_time / our_time

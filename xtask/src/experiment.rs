@@ -1,18 +1,15 @@
 use std::io::Write;
-use std::ops::ControlFlow;
-use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
-use mdnf::learn::Calibrated;
-use mdnf::learn::paper::{Accuracy, Examples, algorithm_a, guess_parameters, set_size_for};
-use mdnf::random::{Conditions, Disagreement, ExampleOracle, RandomDnf};
-use mdnf::{Backend, Comparison, Learner, Oracle, theorem_parameters};
+use mdnf::Backend;
+use mdnf::learn::paper::{Accuracy, set_size_for};
+use mdnf::random::MixedDnf;
 
-/// The most cells of one sample, which is held in memory at a bit each.
-const CELL_LIMIT: usize = 1 << 35;
+use crate::settings::Settings;
+use crate::trial::{CELL_LIMIT, Method, Spread, Trial};
+
 const AUTO_ROWS: usize = 16_000;
-const CALIBRATED_STREAM: u64 = 1_000_000_000;
 const CALIBRATED_DEGREE: usize = 3;
 
 #[derive(Args)]
@@ -23,9 +20,9 @@ pub struct Experiment {
     /// Number of terms (t)
     #[arg(long, value_name = "T", default_value_t = 64)]
     terms: usize,
-    /// Variables in each term (k) [default: floor(log2 T)]
-    #[arg(long, value_name = "K")]
-    width: Option<usize>,
+    /// Variables in each term (k); several, as in 4,6,8, share the terms evenly [default: floor(log2 T)]
+    #[arg(long, value_name = "K", value_delimiter = ',')]
+    width: Vec<usize>,
     /// Examples that the learner gets (m) [default: 16000; for calibrated, a stream of at most
     /// 10^9; for paper, as many as it asks for]
     #[arg(long, value_name = "M")]
@@ -37,24 +34,21 @@ pub struct Experiment {
     /// with --parameters the paper's choice for N and T]
     #[arg(long, value_name = "S")]
     degree: Option<usize>,
-    /// For paper: the error to stay within
-    #[arg(long, value_name = "E", default_value_t = Accuracy::default().epsilon())]
-    epsilon: f64,
-    /// For paper: the chance of missing that aim
-    #[arg(long, value_name = "D", default_value_t = Accuracy::default().delta())]
-    delta: f64,
+    /// The error to stay within. With this or --delta, auto draws the examples that it needs
+    /// [default: 0.01]
+    #[arg(long, value_name = "E")]
+    epsilon: Option<f64>,
+    /// The chance of missing that aim [default: 0.05]
+    #[arg(long, value_name = "D")]
+    delta: Option<f64>,
     /// For paper: check each target and tell Algorithm A its parameters, instead of guessing them
     #[arg(long)]
     parameters: bool,
     /// Number of targets, one for each seed
     #[arg(long, value_name = "COUNT", default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
     seeds: u32,
-    /// The seed of the first target
-    #[arg(long, value_name = "S", default_value_t = 1)]
-    first_seed: u64,
-    /// Number of threads [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
-    threads: Option<u16>,
+    #[command(flatten)]
+    settings: Settings,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -64,54 +58,40 @@ enum Algorithm {
     Calibrated,
 }
 
-/// What came of one target.
-struct Trial {
-    terms: Comparison,
-    error: Disagreement,
-    examples: u64,
-    seconds: f64,
-}
-
 impl Experiment {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
         let Self { vars, terms, algorithm, .. } = *self;
-        ensure!(
-            algorithm == Algorithm::Paper || !self.parameters,
-            "--parameters needs --algorithm paper"
-        );
-        ensure!(
-            algorithm != Algorithm::Auto || self.degree.is_none(),
-            "--degree needs --algorithm paper or calibrated"
-        );
-        let rows = self.rows.or((algorithm == Algorithm::Auto).then_some(AUTO_ROWS));
-        let model = match self.width {
-            Some(width) => RandomDnf::with_width(vars, terms, width),
-            None => RandomDnf::new(vars, terms),
-        }?;
+        let method = self.method()?;
+        let is_fixed = algorithm == Algorithm::Auto && !self.has_accuracy();
+        let rows = self.rows.or(is_fixed.then_some(AUTO_ROWS));
+        let model = MixedDnf::new(vars, terms, &self.width)?;
         if let Some(rows) = rows {
             ensure!(
                 rows.saturating_mul(vars + 1) <= CELL_LIMIT,
                 "{rows} rows of {vars} variables are more than the limit of {CELL_LIMIT} cells"
             );
         }
-        let threads = self.threads.map_or(0, usize::from);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-        let (width, threads) = (model.width(), pool.current_num_threads());
-        let backend = Backend::best().name();
+        let pool = self.settings.pool()?;
+        let widths =
+            Vec::from_iter(model.parts().iter().map(|part| part.width().to_string())).join(",");
+        let (threads, backend) = (pool.current_num_threads(), Backend::best().name());
         let source = rows.map_or("streamed".into(), |rows| format!("rows={rows}"));
-        writeln!(out, "n={vars} t={terms} k={width} {source} threads={threads} {backend}")?;
+        writeln!(out, "n={vars} t={terms} k={widths} {source} threads={threads} {backend}")?;
         if algorithm == Algorithm::Calibrated {
             writeln!(out, "the calibrated algorithm carries no guarantee")?;
         }
         writeln!(out, "  seed  shared  missing   extra     error   seconds     examples")?;
 
         let (mut exact, mut times) = (0, Vec::new());
-        for seed in (0..self.seeds).map(|step| self.first_seed.wrapping_add(step.into())) {
-            let Trial { terms, error, examples, seconds } =
-                pool.install(|| self.trial(model, rows, seed))?;
+        for seed in self.settings.seeds(self.seeds) {
+            let trial = pool.install(|| Trial::run(&model.draw(seed), rows, &method, seed))?;
+            let (terms, error) = (trial.terms(), pool.install(|| trial.error()));
+            let Trial { examples, seconds, warning, .. } = trial;
+            if let Some(warning) = warning {
+                eprintln!("warning: seed {seed}: {warning}");
+            }
             let [shared, missing, extra] =
                 [&terms.shared, &terms.missing, &terms.extra].map(Vec::len);
-            let error = error.rate();
             writeln!(
                 out,
                 "{seed:>6}{shared:>8}{missing:>9}{extra:>8}{error:>10.6}{seconds:>10.4}{examples:>13}"
@@ -120,54 +100,49 @@ impl Experiment {
             times.push(seconds);
         }
 
-        times.sort_by(f64::total_cmp);
-        let last = times.len() - 1;
-        let median = times[last / 2].midpoint(times[last.div_ceil(2)]);
+        let Spread { median, worst } = Spread::of(times);
         write!(out, "exact on {exact} of {}; ", self.seeds)?;
-        Ok(writeln!(out, "seconds to learn: median {median:.4}, longest {:.4}", times[last])?)
+        Ok(writeln!(out, "seconds to learn: median {median:.4}, longest {worst:.4}")?)
     }
 
-    /// Without `rows`, the learner draws from the oracle, and the time includes the drawing.
-    fn trial(&self, model: RandomDnf, rows: Option<usize>, seed: u64) -> Result<Trial> {
-        let target = model.draw(seed).reduce();
-        let accuracy = Accuracy::new(self.epsilon, self.delta)?;
-        let check = || {
-            let degree = self.degree.unwrap_or(set_size_for(self.vars, self.terms));
-            Conditions::check(&target, degree, seed).map(|found| theorem_parameters(&found))
-        };
-        let parameters = self.parameters.then(check).transpose()?;
-        let mut oracle = ExampleOracle::new(model.draw(seed), seed);
-        let sample = rows.map(|rows| oracle.draw(rows));
-        let start = Instant::now();
-        let found = match self.algorithm {
-            Algorithm::Auto => Learner::default().learn(&sample.unwrap_or_default()).formula,
+    fn has_accuracy(&self) -> bool {
+        self.epsilon.is_some() || self.delta.is_some()
+    }
+
+    /// Refuses the options that the algorithm would ignore.
+    fn method(&self) -> Result<Method> {
+        let Self { algorithm, degree, parameters: is_told, .. } = *self;
+        ensure!(algorithm == Algorithm::Paper || !is_told, "--parameters needs --algorithm paper");
+        ensure!(
+            algorithm == Algorithm::Auto || self.settings.effort.is_none(),
+            "--effort needs --algorithm auto"
+        );
+        let usual = Accuracy::default();
+        let accuracy = Accuracy::new(
+            self.epsilon.unwrap_or(usual.epsilon()),
+            self.delta.unwrap_or(usual.delta()),
+        )?;
+        Ok(match algorithm {
+            Algorithm::Auto => {
+                ensure!(degree.is_none(), "--degree needs --algorithm paper or calibrated");
+                ensure!(
+                    self.rows.is_none() || !self.has_accuracy(),
+                    "with --epsilon or --delta the learner chooses the rows; leave out --rows"
+                );
+                Method::Auto { learner: self.settings.learner()?, accuracy }
+            }
             Algorithm::Calibrated => {
-                let learner = Calibrated::new(self.degree.unwrap_or(CALIBRATED_DEGREE))?;
-                let watch = |_: &_| ControlFlow::Continue(());
-                let run = match &sample {
-                    Some(sample) => learner.learn(sample, watch),
-                    None => learner.learn_from(&mut oracle, CALIBRATED_STREAM, watch),
-                };
-                run?.formula
+                ensure!(
+                    !self.has_accuracy(),
+                    "--epsilon and --delta need --algorithm auto or paper"
+                );
+                Method::Calibrated { degree: degree.unwrap_or(CALIBRATED_DEGREE) }
             }
             Algorithm::Paper => {
-                let mut examples = match &sample {
-                    Some(sample) => Examples::stored(sample),
-                    None => Examples::stream(&mut oracle),
-                };
-                let run = match parameters {
-                    Some(parameters) => algorithm_a(&mut examples, &parameters, accuracy)?,
-                    None => guess_parameters(&mut examples, self.degree, accuracy)?.run,
-                };
-                if let Some(short) = run.shortfall {
-                    eprintln!("warning: seed {seed}: the guarantee needs {} rows", short.needed);
-                }
-                run.formula
+                let degree = degree.or(is_told.then(|| set_size_for(self.vars, self.terms)));
+                Method::Paper { degree, is_told, accuracy }
             }
-        };
-        let seconds = start.elapsed().as_secs_f64();
-        let error = Disagreement::between(&target, &found, seed);
-        Ok(Trial { terms: target.compare(&found), error, examples: oracle.drawn(), seconds })
+        })
     }
 }
 
@@ -191,5 +166,17 @@ mod tests {
         }
         let refusal = report(&format!("{task} paper --parameters")).unwrap_err();
         assert!(refusal.to_string().contains("at degree 2"), "{refusal}");
+    }
+
+    #[test]
+    fn the_default_learner_draws_more_for_a_smaller_error() {
+        let examples = |epsilon| {
+            let task = "experiment --vars 16 --terms 6 --width 3,4 --seeds 1 --effort 2 --epsilon";
+            let report = report(&format!("{task} {epsilon}")).unwrap();
+            assert!(report.contains("k=3,4 streamed"), "{report}");
+            let trial = report.lines().nth(2).unwrap();
+            trial.split(' ').next_back().unwrap().parse::<u64>().unwrap()
+        };
+        assert!(examples(0.2) < examples(0.001));
     }
 }

@@ -1,7 +1,13 @@
 //! Project chores, run as `cargo xtask`.
 
+mod bound;
 mod experiment;
+mod settings;
+mod shapes;
+mod structureless;
+mod table;
 mod theorem;
+mod trial;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -15,6 +21,12 @@ use clap::Parser;
 enum Task {
     /// Draw targets, sample them, learn, and report against the truth
     Experiment(experiment::Experiment),
+    /// Rerun the default learner's table of the rows that exact recovery takes
+    Table(table::Table),
+    /// Measure how often the error bound holds, and how tight it is
+    Bound(bound::Bound),
+    /// Time how soon the default learner gives up on random labels and on a parity
+    Structureless(structureless::Structureless),
     /// Run Algorithm A on targets that meet Theorem 5, and check each step against the truth
     Theorem(theorem::Theorem),
 }
@@ -23,6 +35,9 @@ impl Task {
     fn run(&self, out: &mut impl Write) -> Result<()> {
         match self {
             Self::Experiment(task) => task.run(out),
+            Self::Table(task) => task.run(out),
+            Self::Bound(task) => task.run(out),
+            Self::Structureless(task) => task.run(out),
             Self::Theorem(task) => task.run(out),
         }
     }

@@ -1,0 +1,138 @@
+//! One target, learned and judged against the truth. Every study is made of these.
+
+use std::fmt;
+use std::ops::ControlFlow;
+use std::time::Instant;
+
+use anyhow::Result;
+use mdnf::learn::Calibrated;
+use mdnf::learn::paper::{Accuracy, Examples, algorithm_a, guess_parameters};
+use mdnf::random::{Conditions, Disagreement, ExampleOracle};
+use mdnf::{Comparison, Dnf, Learner, Oracle, theorem_parameters};
+
+/// The most cells of one sample, which is held in memory at a bit each.
+pub const CELL_LIMIT: usize = 1 << 35;
+const CALIBRATED_STREAM: u64 = 1_000_000_000;
+
+/// A learner with its options. The accuracy of `Auto` counts only on an oracle.
+pub enum Method {
+    Auto {
+        learner: Learner,
+        accuracy: Accuracy,
+    },
+    Calibrated {
+        degree: usize,
+    },
+    /// With `is_told` and a degree, Algorithm A gets its parameters from a check of the target.
+    Paper {
+        degree: Option<usize>,
+        is_told: bool,
+        accuracy: Accuracy,
+    },
+}
+
+impl Method {
+    pub fn auto(learner: Learner) -> Self {
+        Self::Auto { learner, accuracy: Accuracy::default() }
+    }
+}
+
+/// What came of one target.
+pub struct Trial {
+    target: Dnf,
+    found: Dnf,
+    seed: u64,
+    pub error_bound: Option<f64>,
+    /// Why the learner's guarantee does not hold.
+    pub warning: Option<String>,
+    pub examples: u64,
+    pub seconds: f64,
+}
+
+impl Trial {
+    /// Without `rows`, the learner draws from the oracle, and the time includes the drawing.
+    pub fn run(target: &Dnf, rows: Option<usize>, method: &Method, seed: u64) -> Result<Self> {
+        let target = target.reduce();
+        let mut oracle = ExampleOracle::new(target.clone(), seed);
+        let sample = rows.map(|rows| oracle.draw(rows));
+        let parameters = match *method {
+            Method::Paper { degree: Some(degree), is_told: true, .. } => {
+                Some(theorem_parameters(&Conditions::check(&target, degree, seed)?))
+            }
+            _ => None,
+        };
+        let watch = |_: &_| ControlFlow::Continue(());
+        let (mut error_bound, mut warning) = (None, None);
+        let start = Instant::now();
+        let found = match *method {
+            Method::Auto { ref learner, accuracy } => {
+                let learned = match &sample {
+                    Some(sample) => learner.learn(sample),
+                    None => {
+                        let most = CELL_LIMIT / (target.vars() + 1);
+                        let run = learner.learn_from(&mut oracle, accuracy, most, watch);
+                        warning = (!run.accurate).then(|| "the examples ran out".into());
+                        run.learned
+                    }
+                };
+                error_bound = Some(learned.trust.error_bound);
+                learned.formula
+            }
+            Method::Calibrated { degree } => {
+                let learner = Calibrated::new(degree)?;
+                let run = match &sample {
+                    Some(sample) => learner.learn(sample, watch),
+                    None => learner.learn_from(&mut oracle, CALIBRATED_STREAM, watch),
+                };
+                run?.formula
+            }
+            Method::Paper { degree, accuracy, .. } => {
+                let mut examples = match &sample {
+                    Some(sample) => Examples::stored(sample),
+                    None => Examples::stream(&mut oracle),
+                };
+                let run = match parameters {
+                    Some(parameters) => algorithm_a(&mut examples, &parameters, accuracy)?,
+                    None => guess_parameters(&mut examples, degree, accuracy)?.run,
+                };
+                warning =
+                    run.shortfall.map(|short| format!("the guarantee needs {} rows", short.needed));
+                run.formula
+            }
+        };
+        let seconds = start.elapsed().as_secs_f64();
+        Ok(Self { target, found, seed, error_bound, warning, examples: oracle.drawn(), seconds })
+    }
+
+    pub fn terms(&self) -> Comparison {
+        self.target.compare(&self.found)
+    }
+
+    /// The true error: exact, or measured on millions of fresh rows.
+    pub fn error(&self) -> f64 {
+        Disagreement::between(&self.target, &self.found, !self.seed).rate()
+    }
+}
+
+/// The median and the greatest of some figures.
+pub struct Spread {
+    pub median: f64,
+    pub worst: f64,
+}
+
+impl Spread {
+    /// There must be at least one figure.
+    pub fn of(figures: impl IntoIterator<Item = f64>) -> Self {
+        let mut sorted = Vec::from_iter(figures);
+        sorted.sort_by(f64::total_cmp);
+        let last = sorted.len() - 1;
+        Self { median: sorted[last / 2].midpoint(sorted[last.div_ceil(2)]), worst: sorted[last] }
+    }
+}
+
+/// Two columns of a table.
+impl fmt::Display for Spread {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:>10.4}{:>10.4}", self.median, self.worst)
+    }
+}
