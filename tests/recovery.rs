@@ -36,7 +36,7 @@ fn threads_and_instruction_sets_do_not_change_the_result() {
     let run = |threads, backend| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         pool.install(|| {
-            let (target, sample) = plant(32, 64, 1500, 5);
+            let (target, sample) = plant(32, 64, 2000, 7);
             let found = Learner::default().seed(9).backend(backend).learn(&sample).formula;
             assert_eq!(&found.evaluate_all(sample.inputs()), sample.labels());
             let error = Disagreement::between(&target, &found, 0);

@@ -20,6 +20,9 @@ const FEWEST_NEGATIVES: f32 = 2048.0;
 /// The largest part of a variable's own lean that is taken off the sets that hold it.
 const MOST_DISCOUNT: f32 = 0.9;
 
+/// 8 MB in each of the two layouts.
+const CACHED_CELLS: usize = 1 << 26;
+
 pub(super) struct Field {
     pub(super) positives: WeightedRows,
     pub(super) negatives: WeightedRows,
@@ -95,6 +98,11 @@ impl Field {
 
     pub(super) fn vars(&self) -> usize {
         self.discounts.len()
+    }
+
+    /// Whether the rows fit a processor's last cache.
+    pub(super) fn is_cached(&self) -> bool {
+        self.vars() * (self.positives.rows().rows() + self.negatives.rows().rows()) <= CACHED_CELLS
     }
 
     pub(super) fn discount(&self, set: &Term) -> f32 {

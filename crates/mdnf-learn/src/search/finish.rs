@@ -12,7 +12,12 @@ const FEW_ROWS: usize = 1024;
 const FEW_TERMS: usize = 8;
 
 /// Each row of the pool stands for `copies` examples, on average.
-pub(super) fn run(cover: &mut Cover, copies: f64, guard: &Guard, context: &mut Context) -> Ending {
+pub(super) fn run(
+    cover: &mut Cover,
+    copies: f64,
+    guard: &mut Guard,
+    context: &mut Context,
+) -> Ending {
     let found = cover.clone();
     let sure = found.terms().len();
     let is_guarded = found.open().count_ones() > FEW_ROWS;
@@ -28,7 +33,9 @@ pub(super) fn run(cover: &mut Cover, copies: f64, guard: &Guard, context: &mut C
     let is_short = |cover: &Cover| {
         cover.terms().len() <= FEW_TERMS && (!is_guarded || !cover.terms().is_empty())
     };
-    if ending != Ending::Partial && (is_short(cover) || saving(cover, copies) > 0.0) {
+    if ending != Ending::Partial
+        && (is_short(cover) || saving(cover, copies) > 0.0 || guard.vouches_for(cover.terms()))
+    {
         polish::run(cover, context);
         return ending;
     }

@@ -5,19 +5,22 @@
 
 use std::cell::LazyCell;
 
-use mdnf_core::{Dnf, Sample, Term};
+use mdnf_core::{BitColumn, Dnf, Sample, Term};
 use rustc_hash::FxHashSet;
 
 use crate::covering::Cover;
 
 /// Standard deviations of evidence that it takes to object.
 const CERTAINTY: f64 = 2.0;
+/// And to vouch for a formula that is longer than the labels.
+const VOUCHING: f64 = 2.5;
 
 pub(super) struct Guard<'a> {
     /// Gathered only if some term needs judging. `None` once the search has seen every row.
     unseen: Option<LazyCell<Sample, Box<dyn FnOnce() -> Sample + 'a>>>,
     on_credit: FxHashSet<Term>,
     lenient: bool,
+    vouched: bool,
 }
 
 impl<'a> Guard<'a> {
@@ -26,6 +29,7 @@ impl<'a> Guard<'a> {
             unseen: Some(LazyCell::new(Box::new(unseen))),
             on_credit: FxHashSet::default(),
             lenient: true,
+            vouched: false,
         }
     }
 
@@ -53,19 +57,33 @@ impl<'a> Guard<'a> {
         }
     }
 
+    /// Whether `terms` plainly beat both constants on the unseen rows, or did when there were some.
+    pub(super) fn vouches_for(&mut self, terms: &[Term]) -> bool {
+        if let Some(unseen) = &self.unseen {
+            let (rows, positives) = (unseen.rows() as f64, unseen.labels().count_ones() as f64);
+            let errors = (&covered(unseen, terms) ^ unseen.labels()).count_ones() as f64;
+            let to_beat = positives.min(rows - positives);
+            self.vouched = errors < to_beat - VOUCHING * (to_beat * (1.0 - to_beat / rows)).sqrt();
+        }
+        self.vouched
+    }
+
     /// Whether the rows that only the `doubtful` terms cover are plainly negative more than half as
     /// often as any row that the `sure` terms leave.
     pub(super) fn objects(&self, sure: &[Term], doubtful: &[Term]) -> bool {
         let Some(unseen) = &self.unseen else { return false };
-        let cover = |terms: &[Term]| {
-            Dnf::new(unseen.vars(), terms.to_vec())
-                .expect("terms use the sample's variables")
-                .evaluate_all(unseen.inputs())
-        };
-        let left = !&cover(sure);
-        let [(left, left_negative), (claimed, wrong)] = [&left, &(&left & &cover(doubtful))]
-            .map(|rows| (rows.count_ones() as f64, (rows & &!unseen.labels()).count_ones() as f64));
+        let left = !&covered(unseen, sure);
+        let [(left, left_negative), (claimed, wrong)] =
+            [&left, &(&left & &covered(unseen, doubtful))].map(|rows| {
+                (rows.count_ones() as f64, (rows & &!unseen.labels()).count_ones() as f64)
+            });
         let tolerated = left_negative / left.max(1.0) / 2.0;
         wrong > tolerated * claimed + CERTAINTY * (tolerated * (1.0 - tolerated) * claimed).sqrt()
     }
+}
+
+fn covered(sample: &Sample, terms: &[Term]) -> BitColumn {
+    let formula =
+        Dnf::new(sample.vars(), terms.to_vec()).expect("terms use the sample's variables");
+    formula.evaluate_all(sample.inputs())
 }

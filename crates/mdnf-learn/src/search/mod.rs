@@ -137,7 +137,7 @@ impl Search<'_> {
                 continue;
             }
             let copies = self.sample.total() as f64 / self.sample.rows() as f64;
-            let ending = finish::run(&mut cover, copies, &self.guard, context);
+            let ending = finish::run(&mut cover, copies, &mut self.guard, context);
             let draft = self.draft(cover.into_formula(), ending);
             if context.stopped
                 || !self.subsample.take_in(&(&draft.coverage.once ^ self.sample.labels()))

@@ -7,8 +7,6 @@ use super::walk::Gait;
 
 /// How many walks a round may have. Many share passes over memory; few waste less on the same terms.
 const WALKS: RangeInclusive<usize> = 32..=2048;
-/// Rows that fit a processor's last cache, 16 MB, gain nothing from the largest rounds.
-const CACHED_CELLS: usize = 1 << 27;
 /// A round has enough walks to cover about this share of the open rows.
 const ROUND_SHARE: f32 = 0.15;
 /// The share of walks that should end in a term. Fewer rows make walks cheaper but blinder.
@@ -48,9 +46,8 @@ impl Tally {
 }
 
 impl Pace {
-    pub(super) fn new(vars: usize, rows: usize) -> Self {
-        let affordable = if vars * rows > CACHED_CELLS { *WALKS.end() } else { *WALKS.end() / 4 };
-        let most_walks = (2 * Counts::batch(vars)).min(affordable);
+    pub(super) fn new(vars: usize) -> Self {
+        let most_walks = (2 * Counts::batch(vars)).min(*WALKS.end());
         let walks = most_walks.min(*WALKS.start());
         Self { walks, gait: Gait::HASTY, thinning: *THINNING.start(), margin: MARGIN, most_walks }
     }
@@ -66,7 +63,7 @@ impl Pace {
         })
     }
 
-    pub(super) fn adapt(&mut self, tally: &Tally) {
+    pub(super) fn adapt(&mut self, tally: &Tally, rows_are_cached: bool) {
         self.gait = if tally.success() > RARE_SUCCESS { Gait::HASTY } else { Gait::THOROUGH };
         // The square root damps the noise of a few dozen walks.
         let excess = (tally.success() / WANTED_SUCCESS).clamp(0.25, 2.0).sqrt();
@@ -75,5 +72,9 @@ impl Pace {
         self.margin = (self.margin + step).clamp(0.0, MARGIN);
         let enough = ROUND_SHARE * (self.walks * tally.open) as f32 / tally.covered.max(1) as f32;
         self.walks = (enough as usize).min(2 * self.walks).max(*WALKS.start()).min(self.most_walks);
+        if rows_are_cached {
+            // The largest rounds only pay where they save trips to memory.
+            self.walks = self.walks.min(*WALKS.end() / 4);
+        }
     }
 }

@@ -32,9 +32,9 @@ pub(super) fn run(
 ) -> Outcome {
     let pool = cover.pool;
     let mut strata = Strata::new(&pool.positives.ones, &pool.negatives.ones);
-    let mut visited = Visited::new(pool.vars());
+    let mut visited = Visited::default();
     let mut open_when_cleared = usize::MAX;
-    let mut pace = Pace::new(pool.vars(), pool.positives.len() + pool.negatives.len());
+    let mut pace = Pace::new(pool.vars());
     let mut patience = Patience::new(context.effort, context.work);
     while let open @ 1.. = cover.open().count_ones()
         && !patience.is_spent(open, context.work)
@@ -44,7 +44,7 @@ pub(super) fn run(
             visited.clear();
             open_when_cleared = open;
         }
-        visited.trim();
+        visited.trim(pool.vars());
         strata.keep_open(cover.open());
         let field = Field::new(pool, &strata, pace.thinning, &mut context.rng);
         context.work += field.building_cost();
@@ -71,7 +71,7 @@ pub(super) fn run(
             return Outcome::WantsRows { factor };
         }
         patience.note(pace.walks, covered > 0, context.work);
-        pace.adapt(&tally);
+        pace.adapt(&tally, field.is_cached());
     }
     Outcome::Done
 }

@@ -9,58 +9,60 @@ use rustc_hash::FxHashSet;
 const CAPACITY: usize = 1 << 21;
 
 /// Sets are held as the XOR of their variables' hashes. A collision only diverts one walk.
+#[derive(Default)]
 pub(super) struct Visited {
-    keys: FxHashSet<u64>,
-    /// Apart, since there are so few pairs that walks would run out of starts.
-    pairs: FxHashSet<u64>,
-    most_pairs: usize,
+    /// The pairs, and the wider sets. There are so few pairs that they must be forgotten sooner.
+    keys: [FxHashSet<u64>; 2],
 }
 
 impl Visited {
-    pub(super) fn new(vars: usize) -> Self {
-        Self {
-            keys: FxHashSet::default(),
-            pairs: FxHashSet::default(),
-            most_pairs: vars * vars / 10,
-        }
-    }
-
-    pub(super) fn key(set: &Term) -> Key {
-        Key { hash: set.vars().iter().fold(0, |key, &var| key ^ hash(var)), width: set.width() }
-    }
-
-    /// Whether the set was new.
-    pub(super) fn insert(&mut self, set: &Term) -> bool {
-        let keys = if set.width() == 2 { &mut self.pairs } else { &mut self.keys };
-        keys.insert(Self::key(set).hash)
-    }
-
-    /// Whether the set with `var` added, or removed if it is there, has been visited.
-    pub(super) fn contains_toggled(&self, key: Key, var: Var) -> bool {
-        let keys = if key.width == 1 { &self.pairs } else { &self.keys };
-        keys.contains(&(key.hash ^ hash(var)))
+    pub(super) fn absorb(&mut self, other: Self) {
+        std::iter::zip(&mut self.keys, other.keys).for_each(|(own, other)| own.extend(other));
     }
 
     /// Makes room for another round.
-    pub(super) fn trim(&mut self) {
-        if self.pairs.len() > self.most_pairs.min(CAPACITY) {
-            self.pairs.clear();
-        }
-        if self.keys.len() > CAPACITY {
-            self.keys.clear();
+    pub(super) fn trim(&mut self, vars: usize) {
+        for (keys, most) in
+            std::iter::zip(&mut self.keys, [CAPACITY.min(vars * vars / 10), CAPACITY])
+        {
+            if keys.len() > most {
+                keys.clear();
+            }
         }
     }
 
     pub(super) fn clear(&mut self) {
-        self.keys.clear();
-        self.pairs.clear();
+        self.keys.iter_mut().for_each(FxHashSet::clear);
     }
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Key {
-    hash: u64,
-    width: usize,
+/// What one party of walks knows: the earlier rounds, and its own steps.
+pub(super) struct Trail<'a> {
+    earlier: &'a Visited,
+    pub(super) own: Visited,
+}
+
+impl<'a> Trail<'a> {
+    pub(super) fn after(earlier: &'a Visited) -> Self {
+        Self { earlier, own: Visited::default() }
+    }
+
+    /// Whether the set is new to this party.
+    pub(super) fn insert(&mut self, set: &Term) -> bool {
+        self.own.keys[usize::from(set.width() > 2)].insert(key(set))
+    }
+
+    /// Whether `set` with `var` added, or removed if it is there, has been visited.
+    pub(super) fn contains_toggled(&self, set: &Term, var: Var) -> bool {
+        let key = key(set) ^ hash(var);
+        [&self.own, self.earlier]
+            .iter()
+            .any(|visited| visited.keys[usize::from(set.width() > 1)].contains(&key))
+    }
+}
+
+fn key(set: &Term) -> u64 {
+    set.vars().iter().fold(0, |key, &var| key ^ hash(var))
 }
 
 fn hash(var: Var) -> u64 {

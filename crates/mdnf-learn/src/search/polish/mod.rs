@@ -108,15 +108,9 @@ fn recover(
     let rows = pool.positives.rows().select(freed);
     let field = Field::new(pool, strata, 0.0, &mut context.rng);
     let walks = (2 * freed.len()).min(Counts::batch(pool.vars()));
-    let ends = walk::run(
-        &field,
-        cover,
-        walks,
-        walk::Gait::THOROUGH,
-        &mut Visited::new(pool.vars()),
-        context,
-    )
-    .ends;
+    let ends =
+        walk::run(&field, cover, walks, walk::Gait::THOROUGH, &mut Visited::default(), context)
+            .ends;
     let mut new: Vec<Term> = ends.into_par_iter().filter_map(|set| pool.shrink(set).ok()).collect();
     new.extend(swaps::neighbours(pool, &field.positives, &weak, context));
     let mut shared = Vec::from_iter(weak.iter().map(|term| groups::closure(&rows, term)));
