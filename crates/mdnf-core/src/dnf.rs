@@ -47,6 +47,11 @@ impl Dnf {
         }
     }
 
+    /// For terms that are known to use only the first `vars` variables.
+    pub(crate) fn unchecked(vars: usize, terms: Vec<Term>) -> Self {
+        Self { vars, terms }
+    }
+
     /// The formula that is `value` everywhere.
     pub fn constant(vars: usize, value: bool) -> Self {
         Self { vars, terms: Vec::from_iter(value.then(Term::default)) }

@@ -1,6 +1,6 @@
 //! Terms and formulas, judged by full truth tables.
 
-use mdnf_core::{Columns, Dnf, Error, Point, Term, Var};
+use mdnf_core::{Columns, Dnf, Error, Literal, Point, SignedDnf, Term, Var};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -97,4 +97,30 @@ fn a_hundred_thousand_variables_work() {
 fn a_variable_out_of_range_is_refused() {
     let refused = Dnf::new(3, vec![Term::of([0, 3])]);
     assert_eq!(refused, Err(Error::VarOutOfRange { var: Var::new(3), vars: 3 }));
+}
+
+#[test]
+fn signed_formulas_evaluate_and_reduce_as_their_literals_say() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(8);
+    let cube = cube();
+    for case in 0..200 {
+        let terms = (0..case % 9).map(|_| Term::of((0..2 * VARS).filter(|_| rng.random_bool(0.2))));
+        let formula = SignedDnf::new(VARS, terms.collect()).unwrap();
+        let holds =
+            |row: usize, literal: Literal| (row >> literal.var.index() & 1 == 0) == literal.negated;
+        let value = |row| {
+            formula
+                .terms()
+                .iter()
+                .any(|term| Literal::of_term(term).all(|literal| holds(row, literal)))
+        };
+        let table = (0..cube.rows()).map(value).collect();
+        assert_eq!(formula.evaluate_all(&cube), table);
+        assert_eq!(formula.reduce().evaluate_all(&cube), table);
+        assert_eq!(formula.evaluate(&cube.point(case % 128)), value(case % 128));
+    }
+    for monotone in seeded_formulas() {
+        assert_eq!(SignedDnf::from(monotone.clone()).to_monotone(), Some(monotone));
+    }
+    assert!(SignedDnf::new(2, vec![Term::of([4])]).is_err());
 }
