@@ -1,0 +1,191 @@
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use mdnf_core::{BitColumn, Columns, Sample, Var};
+
+use crate::{Column, Error, Spelling, weights};
+
+/// Named columns of any type, with labels and row counts if there are any.
+///
+/// Columns of zeros and ones are held packed, side by side, so a table that has no others is
+/// learned from without a copy.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    names: Vec<String>,
+    pub(crate) places: Vec<Place>,
+    /// The 0/1 columns, the counts, and the labels if those are 0/1.
+    pub(crate) packed: Sample,
+    pub(crate) target: Option<Target>,
+    pub(crate) spellings: HashMap<usize, Spelling>,
+    is_named: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Place {
+    Packed(Var),
+    Apart(Box<Column>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Target {
+    pub name: String,
+    /// The labels, unless they are packed.
+    pub apart: Option<Column>,
+    pub spelling: Option<Spelling>,
+}
+
+impl Table {
+    /// Starts a table of `rows` rows.
+    pub fn builder(rows: usize) -> TableBuilder {
+        TableBuilder { rows, columns: Vec::new(), target: None, counts: Ok(None) }
+    }
+
+    /// Wraps 0/1 data without a copy. With no name for the `target`, the labels are not used.
+    ///
+    /// # Errors
+    /// If there is not one name for each variable, or two are the same.
+    pub fn from_sample(
+        sample: Sample,
+        names: Vec<String>,
+        target: Option<String>,
+    ) -> Result<Self, Error> {
+        let places = Var::all(sample.vars()).map(Place::Packed).collect();
+        let target = target.map(|name| Target { name, apart: None, spelling: None });
+        Self::new(names, places, sample, target)
+    }
+
+    fn new(
+        names: Vec<String>,
+        places: Vec<Place>,
+        packed: Sample,
+        target: Option<Target>,
+    ) -> Result<Self, Error> {
+        if names.len() != places.len() {
+            return Err(Error::NameCount { names: names.len(), columns: places.len() });
+        }
+        if let Some(name) = names.iter().duplicates().next() {
+            return Err(Error::DuplicateName(name.clone()));
+        }
+        Ok(Self { names, places, packed, target, spellings: HashMap::new(), is_named: true })
+    }
+
+    /// Says whether the names are the user's own, as by default, or made up for lack of a header.
+    /// A model finds its columns by position if it or the table has made-up names.
+    #[must_use]
+    pub fn named(self, is_named: bool) -> Self {
+        Self { is_named, ..self }
+    }
+
+    /// Records how the 0/1 column at `position` was written, for SQL.
+    pub fn spell_column(&mut self, position: usize, spelling: Spelling) {
+        self.spellings.insert(position, spelling);
+    }
+
+    /// Records how the 0/1 labels were written, so that a model answers in the same words.
+    pub fn spell_labels(&mut self, spelling: Spelling) {
+        if let Some(target) = &mut self.target {
+            target.spelling = Some(spelling);
+        }
+    }
+
+    /// The names of the columns, without the target.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// Whether the names are the user's own.
+    pub fn is_named(&self) -> bool {
+        self.is_named
+    }
+
+    /// The name of the column of labels.
+    pub fn target(&self) -> Option<&str> {
+        self.target.as_ref().map(|target| target.name.as_str())
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.packed.rows()
+    }
+
+    /// The number of examples: rows, each taken as often as its count says.
+    pub fn total(&self) -> u64 {
+        self.packed.total()
+    }
+
+    /// The table as it stands, if every column and the labels, if any, are zeros and ones.
+    pub fn as_sample(&self) -> Option<&Sample> {
+        let labels_are_packed = self.target.iter().all(|target| target.apart.is_none());
+        (labels_are_packed && self.packed.vars() == self.names.len()).then_some(&self.packed)
+    }
+}
+
+/// Gathers the columns of a [`Table`]. Faults are reported by [`build`](Self::build).
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct TableBuilder {
+    rows: usize,
+    columns: Vec<(String, Column)>,
+    target: Option<(String, Column)>,
+    counts: Result<Option<Vec<u64>>, Error>,
+}
+
+impl TableBuilder {
+    /// Adds a column to learn from. Numbers that are all 0 or 1 are packed.
+    pub fn column(mut self, name: impl Into<String>, column: Column) -> Self {
+        self.columns.push((name.into(), column));
+        self
+    }
+
+    /// Sets the labels.
+    pub fn target(self, name: impl Into<String>, labels: Column) -> Self {
+        Self { target: Some((name.into(), labels)), ..self }
+    }
+
+    /// Says how many examples each row stands for.
+    pub fn counts(self, counts: Vec<u64>) -> Self {
+        Self { counts: Ok(Some(counts)), ..self }
+    }
+
+    /// Weighs the rows. Whole weights are counts. If any is fractional, all are rounded to a
+    /// multiple of 1/64 of their mean (only 0 to 0), and divided by their greatest common divisor.
+    pub fn weights(self, weights: &[f64]) -> Self {
+        Self { counts: weights::to_counts(weights).map(Some), ..self }
+    }
+
+    /// The table.
+    ///
+    /// # Errors
+    /// If a column has another length, two have one name, or a weight is negative or not finite.
+    pub fn build(self) -> Result<Table, Error> {
+        let rows = self.rows;
+        let mut all = self.columns.iter().chain(&self.target);
+        if let Some((name, _)) = all.find(|(_, column)| !column.has_rows(rows)) {
+            return Err(Error::ColumnLength { name: name.clone(), rows });
+        }
+        let mut bits = Vec::new();
+        let place = |(name, column): (String, Column)| match column.into_bits(rows) {
+            Ok(column) => {
+                bits.push(column);
+                (name, Place::Packed(Var::new(bits.len() - 1)))
+            }
+            Err(column) => (name, Place::Apart(Box::new(column))),
+        };
+        let (names, places) = self.columns.into_iter().map(place).unzip();
+        let mut inputs = Columns::zeros(bits.len(), rows);
+        for (var, column) in Var::all(bits.len()).zip(bits) {
+            inputs.edit(var, |words| words.copy_from_slice(column.words()));
+        }
+
+        let mut labels = BitColumn::zeros(rows);
+        let target = self.target.map(|(name, column)| {
+            let apart = column.into_bits(rows).map(|bits| labels = bits).err();
+            Target { name, apart, spelling: None }
+        });
+        let mut packed = Sample::new(inputs, labels)?;
+        if let Some(counts) = self.counts? {
+            packed = packed.with_counts(counts)?;
+        }
+        Table::new(names, places, packed, target)
+    }
+}
