@@ -34,5 +34,5 @@ pub use error::Error;
 pub use log_score::log_score;
 pub use mdnf_core::Backend;
 pub use row_sums::row_sums;
-pub use set_counts::SetCounts;
+pub use set_counts::{MarkedRows, Run, SetCounts};
 pub use weighted::WeightedRows;

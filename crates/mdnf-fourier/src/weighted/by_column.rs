@@ -1,9 +1,10 @@
 //! Counts by scanning every column under each set's mask, as a blocked matrix product.
 
+use std::iter::zip;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use mdnf_core::{LINE_BITS, LINE_WORDS, Line, Term, Var, cover_lines};
+use mdnf_core::{BitColumn, Columns, LINE_BITS, LINE_WORDS, Line, Term, Var, cover_lines};
 
 use super::{LANE_ROWS, WeightedRows};
 
@@ -12,14 +13,23 @@ pub(super) const BLOCK_LINES: usize = 64;
 /// Sets, and variables, whose running sums are held in registers together.
 const TILE: usize = 4;
 
+/// What each row adds to a count.
+pub(crate) enum Weights<'a> {
+    /// One weight for each [`LANE_ROWS`] rows.
+    Lanes(&'a [i16]),
+    /// 2 to the power `digit` for the marked rows, and 0 for the rest.
+    Marked { marks: &'a BitColumn, digit: u32 },
+}
+
 pub(super) fn cost(weighted: &WeightedRows, set: &Term, vars: usize) -> u64 {
     ((weighted.columns.lines() + 3) * (vars + set.width())) as u64
 }
 
 #[inline(always)]
-pub(super) fn count<S: Simd>(
+pub(crate) fn count<S: Simd>(
     simd: S,
-    weighted: &WeightedRows,
+    columns: &Columns,
+    weights: &Weights,
     lines: Range<usize>,
     jobs: &mut [(&Term, &mut [u64])],
 ) {
@@ -31,10 +41,18 @@ pub(super) fn count<S: Simd>(
         let lines = BLOCK_LINES.min(lines.end - first);
         let (tiles, rest) = jobs.as_chunks_mut::<TILE>();
         for tile in tiles {
-            count_block(simd, weighted, first, lines, tile, &mut masks);
+            count_block(simd, columns, weights, first, lines, tile, &mut masks);
         }
         for job in rest {
-            count_block(simd, weighted, first, lines, std::array::from_mut(job), &mut masks);
+            count_block(
+                simd,
+                columns,
+                weights,
+                first,
+                lines,
+                std::array::from_mut(job),
+                &mut masks,
+            );
         }
     }
 }
@@ -45,19 +63,28 @@ struct Masks([[Line; BLOCK_LINES]; TILE]);
 #[inline(always)]
 fn count_block<S: Simd, const SETS: usize>(
     simd: S,
-    weighted: &WeightedRows,
+    columns: &Columns,
+    weights: &Weights,
     first: usize,
     lines: usize,
     jobs: &mut [(&Term, &mut [u64]); SETS],
     masks: &mut Masks,
 ) {
-    let columns = &weighted.columns;
     let vars = jobs.iter().map(|job| job.1.len()).max().unwrap_or(0);
     for (job, mask) in jobs.iter().zip(&mut masks.0) {
         cover_lines(simd, columns, job.0.vars(), first, &mut mask[..lines]);
+        if let Weights::Marked { marks, .. } = weights {
+            let marks = &marks.words()[first * LINE_WORDS..][..lines * LINE_WORDS];
+            for step in 0..marks.len() / S::u64s::LEN {
+                let both =
+                    load_bits(simd, mask.as_flattened(), step) & load_bits(simd, marks, step);
+                both.store_slice(
+                    &mut mask.as_flattened_mut()[step * S::u64s::LEN..][..S::u64s::LEN],
+                );
+            }
+        }
     }
     let words = lines * LINE_WORDS;
-    let weights = &weighted.lane_weights[first * LINE_BITS / LANE_ROWS..][..words * 64 / LANE_ROWS];
     for first_var in (0..vars).step_by(TILE) {
         // The last tile repeats the last variable rather than needing a loop of its own.
         let mut tile: [&[u64]; TILE] = [&[]; TILE];
@@ -65,20 +92,13 @@ fn count_block<S: Simd, const SETS: usize>(
             let var = Var::new((first_var + offset).min(vars - 1));
             *column = &columns.column(var)[first * LINE_WORDS..][..words];
         }
-        let mut sums = [[S::i32s::splat(simd, 0); TILE]; SETS];
-        for step in 0..words / S::u64s::LEN {
-            let weight = load_weights(simd, weights, step);
-            let mut bits = [S::u64s::splat(simd, 0); TILE];
-            for offset in 0..TILE {
-                bits[offset] = load_bits(simd, tile[offset], step);
+        let (sums, digit) = match *weights {
+            Weights::Lanes(weights) => {
+                let weights = &weights[first * LINE_BITS / LANE_ROWS..][..words * 64 / LANE_ROWS];
+                (sum_tile::<S, SETS>(simd, tile, masks, words, Some(weights)), 0)
             }
-            for (sums, mask) in sums.iter_mut().zip(&masks.0) {
-                let mask = load_bits(simd, mask.as_flattened(), step);
-                for offset in 0..TILE {
-                    sums[offset] += weigh::<S>(mask & bits[offset], weight);
-                }
-            }
-        }
+            Weights::Marked { digit, .. } => (sum_tile(simd, tile, masks, words, None), digit),
+        };
         for (job, sums) in jobs.iter_mut().zip(sums) {
             let totals = [
                 sums[0].reduce_sum(),
@@ -86,11 +106,39 @@ fn count_block<S: Simd, const SETS: usize>(
                 sums[2].reduce_sum(),
                 sums[3].reduce_sum(),
             ];
-            for (count, total) in job.1.iter_mut().skip(first_var).zip(totals) {
-                *count += total as u64;
+            for (count, total) in zip(job.1.iter_mut().skip(first_var), totals) {
+                *count += (total as u64) << digit;
             }
         }
     }
+}
+
+#[inline(always)]
+fn sum_tile<S: Simd, const SETS: usize>(
+    simd: S,
+    tile: [&[u64]; TILE],
+    masks: &Masks,
+    words: usize,
+    weights: Option<&[i16]>,
+) -> [[S::i32s; TILE]; SETS] {
+    let mut sums = [[S::i32s::splat(simd, 0); TILE]; SETS];
+    for step in 0..words / S::u64s::LEN {
+        let mut bits = [S::u64s::splat(simd, 0); TILE];
+        for offset in 0..TILE {
+            bits[offset] = load_bits(simd, tile[offset], step);
+        }
+        for (sums, mask) in sums.iter_mut().zip(&masks.0) {
+            let mask = load_bits(simd, mask.as_flattened(), step);
+            for offset in 0..TILE {
+                let both = mask & bits[offset];
+                sums[offset] += match weights {
+                    Some(weights) => weigh::<S>(both, load_weights(simd, weights, step)),
+                    None => both.count_ones().bitcast::<S::i32s>(),
+                };
+            }
+        }
+    }
+    sums
 }
 
 /// The weight of the set bits, spread over the lanes.

@@ -1,4 +1,4 @@
-mod by_column;
+pub(crate) mod by_column;
 mod by_row;
 mod near_misses;
 
@@ -122,7 +122,7 @@ impl WeightedRows {
     }
 
     /// Adds to each set's counts, which may stop short of the last variable.
-    pub(crate) fn add_extensions(&self, jobs: &mut [(&Term, &mut [u64])]) {
+    fn add_extensions(&self, jobs: &mut [(&Term, &mut [u64])]) {
         let (vars, lines) = (self.columns.vars().max(1), self.columns.lines());
         let work = || jobs.iter().map(|(set, _)| self.cost(set)).sum();
         let threads = if threads::available() > 1 { threads::threads_for(work()) } else { 1 };
@@ -160,7 +160,8 @@ impl WeightedRows {
             (jobs.iter_mut()).map(|(set, counts)| (*set, &mut **counts)).partition(
                 |(set, counts)| by_row::cost(self, set) < by_column::cost(self, set, counts.len()),
             );
-        dispatch!(self.backend.level(), simd => by_column::count(simd, self, lines.clone(), &mut dense));
+        let weights = by_column::Weights::Lanes(&self.lane_weights);
+        dispatch!(self.backend.level(), simd => by_column::count(simd, &self.columns, &weights, lines.clone(), &mut dense));
         dispatch!(self.backend.level(), simd => by_row::count(simd, self, lines, &mut sparse));
     }
 

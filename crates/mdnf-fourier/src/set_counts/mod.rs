@@ -1,11 +1,17 @@
+mod marked;
+mod scan;
+mod tiling;
+
 use std::iter::zip;
+use std::sync::Mutex;
 
-use mdnf_core::{Backend, BitColumn, Columns, Rows, Term, Var};
+use mdnf_core::{BitColumn, Columns, Term, Var};
 
-use crate::{Error, WeightedRows};
+use crate::Error;
+pub use marked::{MarkedRows, Run};
 
-/// Sets whose extensions are counted in one call.
-const BATCH_SETS: usize = 4096;
+/// Counts behind one lock while threads add to a table.
+const SHARD: usize = 1 << 13;
 
 /// For every set of up to `degree` variables, the number of rows where all of them are 1.
 ///
@@ -28,10 +34,8 @@ impl SetCounts {
     /// If there are more than [`Self::SET_LIMIT`] sets.
     pub fn new(vars: usize, degree: usize) -> Result<Self, Error> {
         let sizes = 0..=degree.min(vars);
-        let sets = sizes.clone().scan(1.0, |sets, size| {
-            Some(std::mem::replace(sets, *sets * (vars - size) as f64 / (size + 1) as f64))
-        });
-        match sets.sum::<f64>() {
+        // Sizes past the first thousand would only make a refusal slow.
+        match sizes.clone().take(1 << 10).map(|size| set_count(vars, size)).sum::<f64>() {
             sets if sets > Self::SET_LIMIT as f64 => Err(Error::TooManySets { vars, degree, sets }),
             _ => {
                 Ok(Self { vars, by_size: sizes.map(|size| vec![0; choose(vars, size)]).collect() })
@@ -44,23 +48,56 @@ impl SetCounts {
     /// # Panics
     /// If `inputs` has other variables, or `marked` another length.
     pub fn add(&mut self, inputs: &Columns, marked: &BitColumn) {
-        assert_eq!(inputs.vars(), self.vars, "the rows have other variables");
-        let backend = Backend::best();
-        let rows = WeightedRows::unit(Rows::from_marked(inputs, marked, backend), backend);
-        self.by_size[0][0] += rows.rows().rows() as u64;
-        for (size, counts) in self.by_size.iter_mut().enumerate().skip(1) {
-            // The sets that share all but their first variable stand together.
-            let mut tails = colex_sets(self.vars, size - 1).peekable();
-            let mut rest = &mut counts[..];
-            while tails.peek().is_some() {
-                let batch = Vec::from_iter(tails.by_ref().take(BATCH_SETS));
-                let mut jobs = Vec::from_iter(batch.iter().map(|tail| {
-                    let firsts = tail.vars().first().map_or(self.vars, |var| var.index());
-                    (tail, rest.split_off_mut(..firsts).expect("each set has a place"))
-                }));
-                rows.add_extensions(&mut jobs);
-            }
+        self.add_rows(&MarkedRows::new(inputs, marked));
+    }
+
+    /// Counts `rows`. The caller keeps the total over all calls within 2^63.
+    ///
+    /// # Panics
+    /// If `rows` has other variables.
+    pub fn add_rows(&mut self, rows: &MarkedRows) {
+        assert_eq!(rows.vars(), self.vars, "the rows have other variables");
+        self.by_size[0][0] += rows.total();
+        for (size, table) in self.by_size.iter_mut().enumerate().skip(1) {
+            let shards = Vec::from_iter(table.chunks_mut(SHARD).map(Mutex::new));
+            let add = |(): &mut (), run: Run| {
+                let (mut place, mut rest) = (run_start(run.tail) + run.first, run.counts);
+                while !rest.is_empty() {
+                    let mut shard = shards[place / SHARD].lock().expect("no thread panicked");
+                    let (counts, later) = rest.split_at(rest.len().min(SHARD - place % SHARD));
+                    add_counts(&mut shard[place % SHARD..], counts);
+                    (place, rest) = (place + counts.len(), later);
+                }
+            };
+            rows.visit(size, || (), add);
         }
+    }
+
+    /// The number of variables.
+    pub fn vars(&self) -> usize {
+        self.vars
+    }
+
+    /// The largest size of set, which is at most the number of variables.
+    pub fn degree(&self) -> usize {
+        self.by_size.len() - 1
+    }
+
+    /// The counts of all sets of `size`, in colexicographic order: 01, 02, 12, 03, and so on.
+    pub fn table(&self, size: usize) -> &[u64] {
+        &self.by_size[size]
+    }
+
+    /// As [`table`](Self::table), for restoring saved counts.
+    ///
+    /// Counts that no rows could give make [`cells`](Self::cells) overflow.
+    pub fn table_mut(&mut self, size: usize) -> &mut [u64] {
+        &mut self.by_size[size]
+    }
+
+    /// For each variable v below all of `tail`, the rows where v and `tail` are all 1.
+    pub fn run(&self, tail: &[Var]) -> &[u64] {
+        &self.by_size[tail.len() + 1][run_start(tail)..][..run_len(tail, self.vars)]
     }
 
     /// Adds the rows that `other` has counted.
@@ -129,6 +166,13 @@ impl SetCounts {
     }
 }
 
+/// As [`choose`], where the result may be too large for an integer.
+fn set_count(vars: usize, size: usize) -> f64 {
+    let Some(left_out) = vars.checked_sub(size) else { return 0.0 };
+    (0..size.min(left_out))
+        .fold(1.0, |sets, taken| sets * (vars - taken) as f64 / (taken + 1) as f64)
+}
+
 fn choose(from: usize, size: usize) -> usize {
     match size {
         1 => from,
@@ -138,13 +182,39 @@ fn choose(from: usize, size: usize) -> usize {
     }
 }
 
-fn colex_sets(vars: usize, size: usize) -> impl Iterator<Item = Term> {
-    let advance = move |set: &Vec<usize>| {
-        let place = (0..size)
-            .find(|&place| set[place] + 1 < set.get(place + 1).copied().unwrap_or(vars))?;
-        Some((0..place).chain([set[place] + 1]).chain(set[place + 1..].iter().copied()).collect())
-    };
-    std::iter::successors(Some(Vec::from_iter(0..size)), advance).map(Term::of)
+/// Where the sets that extend `tail` by a lower variable start in their table.
+fn run_start(tail: &[Var]) -> usize {
+    zip(tail, 2..).map(|(var, size)| choose(var.index(), size)).sum()
+}
+
+/// How many variables lie below all of `tail`.
+fn run_len(tail: &[Var], vars: usize) -> usize {
+    tail.first().map_or(vars, |var| var.index())
+}
+
+/// The sets of `size` variables that have at least `spare` below them, in colexicographic order.
+fn tails(vars: usize, size: usize, spare: usize) -> impl Iterator<Item = Term> {
+    let mut set = Vec::from_iter(spare..spare + size);
+    let mut more = spare + size <= vars;
+    std::iter::from_fn(move || {
+        let current = more.then(|| Term::of(set.iter().copied()))?;
+        let has_room = |&place: &usize| set[place] + 1 < *set.get(place + 1).unwrap_or(&vars);
+        match (0..size).find(has_room) {
+            Some(place) => {
+                set[place] += 1;
+                zip(&mut set[..place], spare..).for_each(|(var, lowest)| *var = lowest);
+            }
+            None => more = false,
+        }
+        Some(current)
+    })
+}
+
+#[inline(always)]
+fn add_counts(totals: &mut [u64], counts: &[u64]) {
+    for (total, count) in zip(totals, counts) {
+        *total += count;
+    }
 }
 
 #[cfg(test)]

@@ -1,0 +1,96 @@
+use mdnf_core::{Backend, BitColumn, Columns, Var};
+
+use super::scan::Scan;
+use super::tiling;
+use crate::threads;
+
+/// The rows to be counted: those of some columns that are marked, each once or with a count.
+#[derive(Clone, Copy, Debug)]
+pub struct MarkedRows<'a> {
+    pub(super) inputs: &'a Columns,
+    pub(super) marked: &'a BitColumn,
+    pub(super) counts: Option<&'a [u64]>,
+    pub(super) backend: Backend,
+    total: u64,
+}
+
+/// The counts of sets that differ only in their lowest variable.
+#[derive(Clone, Copy, Debug)]
+pub struct Run<'a> {
+    /// The variables that the sets share, in increasing order.
+    pub tail: &'a [Var],
+    /// The lowest variable of the first set.
+    pub first: usize,
+    /// Item i is the number of rows where variable `first + i` and all of `tail` are 1.
+    pub counts: &'a [u64],
+}
+
+impl<'a> MarkedRows<'a> {
+    /// The rows of `inputs` where `marked` is 1.
+    ///
+    /// # Panics
+    /// If `marked` is of another length.
+    pub fn new(inputs: &'a Columns, marked: &'a BitColumn) -> Self {
+        assert_eq!(marked.rows(), inputs.rows(), "the marks are not of these columns");
+        let total = marked.count_ones() as u64;
+        Self { inputs, marked, counts: None, backend: Backend::best(), total }
+    }
+
+    /// Takes row r `counts[r]` times, or with `None` each row once.
+    ///
+    /// # Panics
+    /// If there is not one count for each row, or the marked ones add up past 2^63.
+    #[must_use]
+    pub fn with_counts(self, counts: Option<&'a [u64]>) -> Self {
+        let total = counts.map_or(self.marked.count_ones() as u64, |counts| {
+            assert_eq!(counts.len(), self.inputs.rows(), "each row needs a count");
+            self.marked.ones().fold(0, |total, row| counts[row].saturating_add(total))
+        });
+        assert!(total <= 1 << 63, "the counts add up past 2^63");
+        Self { counts, total, ..self }
+    }
+
+    /// Counts with `backend` rather than the fastest instruction set.
+    #[must_use]
+    pub fn with_backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// The number of variables.
+    pub fn vars(&self) -> usize {
+        self.inputs.vars()
+    }
+
+    /// The number of marked rows, each taken as often as its count says.
+    pub fn total(&self) -> u64 {
+        self.total
+    }
+
+    /// Shows `visit` the count of every set of exactly `degree` variables, once, in no fixed order.
+    ///
+    /// Each thread has a state made by `start`, and the states are returned; there is at least one.
+    /// Memory does not grow with the number of sets. The counts of a run's subsets are those of
+    /// [`SetCounts::run`](crate::SetCounts::run), from `first` on, in a table of one degree less.
+    ///
+    /// # Panics
+    /// If `degree` is 0: that count is [`total`](Self::total).
+    pub fn visit<V: Send>(
+        &self,
+        degree: usize,
+        start: impl Fn() -> V,
+        visit: impl Fn(&mut V, Run) + Sync,
+    ) -> Vec<V> {
+        assert!(degree > 0, "the empty set is in no run");
+        let threads = threads::threads_for(Scan::cycles(self, degree) as u64);
+        let mut states = Vec::from_iter((0..threads).map(|_| start()));
+        tiling::visit(&Scan::new(self, degree), &mut states, &visit);
+        states
+    }
+
+    /// The binary digits that are 1 in the count of some marked row.
+    pub(super) fn digits(&self) -> Vec<u32> {
+        let used = (self.counts)
+            .map_or(1, |counts| self.marked.ones().fold(0, |used, row| used | counts[row]));
+        mdnf_core::ones(&[used]).map(|digit| digit as u32).collect()
+    }
+}
