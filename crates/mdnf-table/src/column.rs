@@ -97,6 +97,33 @@ impl Column {
         }
     }
 
+    /// The column with each number as a word.
+    pub(crate) fn into_words(self, rows: usize) -> Categories {
+        let numbers = match self {
+            Self::Categories(words) => return words,
+            Self::Numbers(numbers) => numbers,
+            Self::Bits(bits) => bits.iter().map(f64::from).collect(),
+            Self::Sparse(cells) => {
+                let mut numbers = vec![0.0; rows];
+                cells.into_iter().for_each(|(row, number)| numbers[row] = number);
+                numbers
+            }
+        };
+        let mut distinct = IndexSet::new();
+        let code = |number: f64| {
+            if number.is_nan() {
+                Categories::MISSING
+            } else {
+                distinct.insert_full(number.to_bits()).0 as u32
+            }
+        };
+        let codes: Vec<u32> = numbers.into_iter().map(code).collect();
+        Categories::from_codes(
+            distinct.into_iter().map(|bits| f64::from_bits(bits).to_string()),
+            &codes,
+        )
+    }
+
     /// The column as bits, if it holds only zeros and ones.
     pub(crate) fn into_bits(self, rows: usize) -> Result<BitColumn, Self> {
         let is_bit = |number: f64| number == 0.0 || number == 1.0;

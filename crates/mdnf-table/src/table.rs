@@ -3,7 +3,8 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use mdnf_core::{BitColumn, Columns, Sample, Var};
 
-use crate::{Column, Error, Spelling, weights};
+use crate::row_names::names_the_rows;
+use crate::{Categories, Column, Error, Heading, Spelling, flag, weights};
 
 /// Named columns of any type, with labels and row counts if there are any.
 ///
@@ -11,13 +12,15 @@ use crate::{Column, Error, Spelling, weights};
 /// learned from without a copy.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
-    names: Vec<String>,
+    pub(crate) names: Vec<String>,
     pub(crate) places: Vec<Place>,
     /// The 0/1 columns, the counts, and the labels if those are 0/1.
     pub(crate) packed: Sample,
     pub(crate) target: Option<Target>,
     pub(crate) spellings: HashMap<usize, Spelling>,
-    is_named: bool,
+    /// The columns that only tell the rows apart. A part of the table could not find them.
+    pub(crate) row_names: Vec<usize>,
+    pub(crate) is_named: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +33,7 @@ pub(crate) enum Place {
 pub(crate) struct Target {
     pub name: String,
     /// The labels, unless they are packed.
-    pub apart: Option<Column>,
+    pub apart: Option<Categories>,
     pub spelling: Option<Spelling>,
 }
 
@@ -66,7 +69,18 @@ impl Table {
         if let Some(name) = names.iter().duplicates().next() {
             return Err(Error::DuplicateName(name.clone()));
         }
-        Ok(Self { names, places, packed, target, spellings: HashMap::new(), is_named: true })
+        let is_name = |&at: &usize| matches!(&places[at], Place::Apart(column) if names_the_rows(&names[at], column));
+        // A lone column is all there is to learn from.
+        let row_names = (0..names.len()).filter(|_| names.len() > 1).filter(is_name).collect();
+        Ok(Self {
+            names,
+            places,
+            packed,
+            target,
+            spellings: HashMap::new(),
+            row_names,
+            is_named: true,
+        })
     }
 
     /// Says whether the names are the user's own, as by default, or made up for lack of a header.
@@ -116,7 +130,35 @@ impl Table {
     /// The table as it stands, if every column and the labels, if any, are zeros and ones.
     pub fn as_sample(&self) -> Option<&Sample> {
         let labels_are_packed = self.target.iter().all(|target| target.apart.is_none());
-        (labels_are_packed && self.packed.vars() == self.names.len()).then_some(&self.packed)
+        (labels_are_packed && self.is_binary()).then_some(&self.packed)
+    }
+
+    /// Whether every column, the labels aside, holds only zeros and ones.
+    pub fn is_binary(&self) -> bool {
+        self.packed.vars() == self.names.len()
+    }
+
+    pub(crate) fn headings(&self) -> Vec<Heading> {
+        let spelled = |at: usize| {
+            let Place::Apart(column) = &self.places[at] else { return None };
+            let Column::Categories(words) = &**column else { return None };
+            let word_for = |bit| words.values().find(|word| flag(word) == Some(bit));
+            Some([word_for(false).unwrap_or("0").into(), word_for(true).unwrap_or("1").into()])
+        };
+        let heading = |(at, name): (usize, &String)| {
+            let spelling = self.spellings.get(&at).cloned().or_else(|| spelled(at));
+            Heading { name: name.clone(), spelling: spelling.filter(|words| *words != ["0", "1"]) }
+        };
+        self.names.iter().enumerate().map(heading).collect()
+    }
+
+    /// These rows' counts, on other columns.
+    pub(crate) fn sample_with(&self, inputs: Columns, labels: BitColumn) -> Result<Sample, Error> {
+        let sample = Sample::new(inputs, labels)?;
+        match self.packed.counts() {
+            Some(counts) => Ok(sample.with_counts(counts.into())?),
+            None => Ok(sample),
+        }
     }
 }
 
@@ -180,6 +222,7 @@ impl TableBuilder {
         let mut labels = BitColumn::zeros(rows);
         let target = self.target.map(|(name, column)| {
             let apart = column.into_bits(rows).map(|bits| labels = bits).err();
+            let apart = apart.map(|column| column.into_words(rows));
             Target { name, apart, spelling: None }
         });
         let mut packed = Sample::new(inputs, labels)?;

@@ -1,0 +1,197 @@
+use std::collections::HashMap;
+use std::iter::zip;
+
+use itertools::Itertools;
+use mdnf_core::{BitColumn, Columns, Dnf, Literal, SignedDnf, Term, Var};
+
+use crate::{Classes, Condition, Confusion, Error, Spelling, Table, Test};
+
+/// Rules in the user's own names, which predict on raw rows.
+///
+/// Its methods panic if a condition is on a column that `columns` lacks.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Model {
+    /// The columns of the table that it was learned from, used or not.
+    pub columns: Vec<Heading>,
+    /// Whether their names are the user's own. If not, columns are found by position.
+    pub is_named: bool,
+    /// The labels.
+    pub classes: Classes,
+    /// A row is positive if any of these holds.
+    pub rules: Vec<Rule>,
+    /// The training examples for which no rule holds.
+    pub otherwise: Evidence,
+}
+
+/// A column of a [`Model`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Heading {
+    /// Its name.
+    pub name: String,
+    /// How it was written, if it holds flags in words.
+    pub spelling: Option<Spelling>,
+}
+
+/// An AND of conditions.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rule {
+    /// With none, the rule always holds.
+    pub conditions: Vec<Condition>,
+    /// The training examples for which it holds.
+    pub evidence: Evidence,
+}
+
+/// Some training examples, by class.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Evidence {
+    /// The positive examples.
+    pub positives: u64,
+    /// Those of them for which no other rule holds.
+    pub unique: u64,
+    /// The other examples.
+    pub negatives: u64,
+}
+
+impl Evidence {
+    /// The chance that a new example like these is positive, by Laplace's rule of succession.
+    pub fn probability(&self) -> f64 {
+        (self.positives as f64 + 1.0) / (self.positives as f64 + self.negatives as f64 + 2.0)
+    }
+}
+
+impl Model {
+    /// A formula over 0/1 columns, as a model with the labels 0 and 1 and no evidence.
+    ///
+    /// # Panics
+    /// If there is not one name for each variable.
+    pub fn from_formula(formula: &SignedDnf, names: Option<Vec<String>>) -> Self {
+        let is_named = names.is_some();
+        let names =
+            names.unwrap_or_else(|| Var::all(formula.vars()).map(|var| var.to_string()).collect());
+        assert_eq!(names.len(), formula.vars(), "one name a variable");
+        let condition =
+            |Literal { var, negated }| Condition::new(var.index(), Test::Flag(!negated));
+        let rule = |term| Rule {
+            conditions: Literal::of_term(term).map(condition).collect(),
+            evidence: Evidence::default(),
+        };
+        Self {
+            columns: names.into_iter().map(|name| Heading { name, spelling: None }).collect(),
+            is_named,
+            classes: Classes::bits(""),
+            rules: formula.terms().iter().map(rule).collect(),
+            otherwise: Evidence::default(),
+        }
+    }
+
+    /// The number of conditions in all rules.
+    pub fn conditions(&self) -> usize {
+        self.rules.iter().map(|rule| rule.conditions.len()).sum()
+    }
+
+    /// Whether every row is positive, if all rows get one label.
+    pub fn as_constant(&self) -> Option<bool> {
+        let always = self.rules.iter().any(|rule| rule.conditions.is_empty());
+        (always || self.rules.is_empty()).then_some(always)
+    }
+
+    /// Each condition of `rule`, in words.
+    pub fn describe(&self, rule: &Rule) -> Vec<String> {
+        let words =
+            |condition: &Condition| condition.describe(&self.columns[condition.column].name);
+        rule.conditions.iter().map(words).collect()
+    }
+
+    /// The positions of the columns that some rule reads, in order.
+    pub fn used_columns(&self) -> Vec<usize> {
+        let conditions = self.rules.iter().flat_map(|rule| &rule.conditions);
+        conditions.map(|condition| condition.column).sorted_unstable().dedup().collect()
+    }
+
+    /// The rows of `table` that are predicted positive.
+    ///
+    /// # Errors
+    /// If the table lacks a column that a rule reads, or a cell is of the wrong kind for its test.
+    pub fn predict(&self, table: &Table) -> Result<BitColumn, Error> {
+        let (formula, columns) = self.over_conditions(table)?;
+        Ok(formula.evaluate_all(&columns))
+    }
+
+    /// The position of the first rule that holds for each row.
+    ///
+    /// # Errors
+    /// As [`predict`](Self::predict).
+    pub fn fired(&self, table: &Table) -> Result<Vec<Option<usize>>, Error> {
+        let (formula, columns) = self.over_conditions(table)?;
+        let mut fired = vec![None; table.rows()];
+        for (rule, term) in formula.terms().iter().enumerate().rev() {
+            term.cover(&columns).ones().for_each(|row| fired[row] = Some(rule));
+        }
+        Ok(fired)
+    }
+
+    /// The chance that each row is positive: the highest [probability](Evidence::probability) of a
+    /// rule that holds, or else that of `otherwise`. It is above ½ just where a rule holds.
+    ///
+    /// # Errors
+    /// As [`predict`](Self::predict).
+    pub fn probabilities(&self, table: &Table) -> Result<Vec<f64>, Error> {
+        const MARGIN: f64 = 1e-6;
+        let (formula, columns) = self.over_conditions(table)?;
+        let mut chances = vec![self.otherwise.probability().min(0.5 - MARGIN); table.rows()];
+        for (rule, term) in zip(&self.rules, formula.terms()) {
+            let chance = rule.evidence.probability().max(0.5 + MARGIN);
+            term.cover(&columns).ones().for_each(|row| chances[row] = chances[row].max(chance));
+        }
+        Ok(chances)
+    }
+
+    /// Compares the predictions with the labels of `table`.
+    ///
+    /// # Errors
+    /// As [`predict`](Self::predict), or if a row has no label or one that the model does not know.
+    pub fn score(&self, table: &Table) -> Result<Confusion, Error> {
+        Ok(Confusion::new(&table.packed, &self.predict(table)?, &self.classes.positives(table)?))
+    }
+
+    /// The rules as a monotone formula over one bit column for each different condition.
+    fn over_conditions(&self, table: &Table) -> Result<(Dnf, Columns), Error> {
+        let positions = self.positions_in(table)?;
+        let (mut conditions, mut known) = (Vec::new(), HashMap::<usize, Vec<usize>>::new());
+        let mut var_of = |condition: &Condition| {
+            let condition = Condition { column: positions[&condition.column], ..condition.clone() };
+            let vars = known.entry(condition.column).or_default();
+            vars.iter().copied().find(|&var| conditions[var] == condition).unwrap_or_else(|| {
+                vars.push(conditions.len());
+                conditions.push(condition);
+                conditions.len() - 1
+            })
+        };
+        let terms = self.rules.iter().map(|rule| Term::of(rule.conditions.iter().map(&mut var_of)));
+        let terms = terms.collect();
+        Ok((Dnf::new(conditions.len(), terms)?, table.covers(&conditions)?))
+    }
+
+    /// Where `table` has each column that is in use.
+    fn positions_in(&self, table: &Table) -> Result<HashMap<usize, usize>, Error> {
+        let used = self.used_columns().into_iter();
+        if !(self.is_named && table.is_named()) {
+            let (expected, found) = (self.columns.len(), table.names().len());
+            let positions = used.map(|column| (column, column)).collect();
+            return if found == expected {
+                Ok(positions)
+            } else {
+                Err(Error::ColumnCount { expected, found })
+            };
+        }
+        let by_name: HashMap<_, _> = zip(table.names(), 0..).collect();
+        let find = |column: usize| {
+            let name = &self.columns[column].name;
+            by_name
+                .get(name)
+                .map(|&at| (column, at))
+                .ok_or_else(|| Error::MissingColumn(name.clone()))
+        };
+        used.map(find).collect()
+    }
+}

@@ -1,0 +1,32 @@
+use itertools::Itertools;
+
+use crate::Column;
+
+/// In fewer rows, values differ by chance.
+const FEWEST_ROWS: usize = 5;
+
+/// Whether a column only tells the rows apart: a different word in each row, the row's number, or
+/// different whole numbers under a name such as `id`.
+pub(crate) fn names_the_rows(name: &str, column: &Column) -> bool {
+    match column {
+        Column::Categories(words) => {
+            let codes = words.codes();
+            codes.len() >= FEWEST_ROWS && codes.iter().all_unique()
+        }
+        Column::Numbers(numbers) if numbers.len() >= FEWEST_ROWS => {
+            let counts_from =
+                |first: u32| numbers.iter().zip(first..).all(|(&n, row)| n == row.into());
+            let are_keys = || {
+                numbers.iter().all(|number| number.fract() == 0.0)
+                    && numbers.iter().map(|number| number.to_bits()).all_unique()
+            };
+            counts_from(0) || counts_from(1) || (is_key_name(name) && are_keys())
+        }
+        _ => false,
+    }
+}
+
+fn is_key_name(name: &str) -> bool {
+    let last_word = name.rsplit(['_', ' ', '.', '-']).next().unwrap_or(name);
+    last_word.eq_ignore_ascii_case("id") || name.ends_with("Id") || name.ends_with("ID")
+}

@@ -1,0 +1,77 @@
+//! Some rows of a table, for cross-validation.
+
+use itertools::Itertools;
+use mdnf_core::{BitColumn, Columns, Sample, Var};
+
+use crate::table::{Place, Target};
+use crate::{Categories, Column, Table};
+
+impl Table {
+    /// A copy of the rows where `keep` is 1. It knows all the labels that this table does.
+    ///
+    /// # Panics
+    /// If `keep` is of another length than the table.
+    #[must_use]
+    pub fn select(&self, keep: &BitColumn) -> Self {
+        assert_eq!(keep.rows(), self.rows(), "the column is not of this table");
+        let rows = keep.ones().collect_vec();
+        let mut inputs = Columns::zeros(self.packed.vars(), rows.len());
+        for var in Var::all(inputs.vars()) {
+            inputs.edit(var, |words| gather(self.packed.inputs().column(var), &rows, words));
+        }
+        let mut packed = Sample::new(inputs, bits_in(self.packed.labels(), &rows));
+        if let Some(counts) = self.packed.counts() {
+            packed = packed.and_then(|sample| sample.with_counts(cells_in(counts, &rows)));
+        }
+        let place = |place: &Place| match place {
+            Place::Packed(var) => Place::Packed(*var),
+            Place::Apart(column) => Place::Apart(Box::new(column_in(column, &rows))),
+        };
+        let target = |target: &Target| Target {
+            name: target.name.clone(),
+            apart: target.apart.as_ref().map(|words| words_in(words, &rows)),
+            spelling: target.spelling.clone(),
+        };
+        Self {
+            names: self.names.clone(),
+            places: self.places.iter().map(place).collect(),
+            packed: packed.expect("part of a sample is a sample"),
+            target: self.target.as_ref().map(target),
+            spellings: self.spellings.clone(),
+            row_names: self.row_names.clone(),
+            is_named: self.is_named,
+        }
+    }
+}
+
+fn column_in(column: &Column, rows: &[usize]) -> Column {
+    match column {
+        Column::Bits(bits) => Column::Bits(bits_in(bits, rows)),
+        Column::Numbers(numbers) => Column::Numbers(cells_in(numbers, rows)),
+        Column::Sparse(cells) => {
+            let kept = |&(row, number)| Some((rows.binary_search(&row).ok()?, number));
+            Column::Sparse(cells.iter().filter_map(kept).collect())
+        }
+        Column::Categories(words) => Column::Categories(words_in(words, rows)),
+    }
+}
+
+fn words_in(words: &Categories, rows: &[usize]) -> Categories {
+    Categories::from_codes(words.values(), &cells_in(words.codes(), rows))
+}
+
+fn cells_in<T: Copy>(cells: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| cells[row]).collect()
+}
+
+fn bits_in(bits: &BitColumn, rows: &[usize]) -> BitColumn {
+    let mut kept = BitColumn::zeros(rows.len());
+    kept.edit(|words| gather(bits.words(), rows, words));
+    kept
+}
+
+fn gather(from: &[u64], rows: &[usize], to: &mut [u64]) {
+    for (word, rows) in to.iter_mut().zip(rows.chunks(64)) {
+        *word = rows.iter().rfold(0, |word, row| word << 1 | from[row / 64] >> (row % 64) & 1);
+    }
+}

@@ -1,0 +1,114 @@
+//! Where to cut a column of numbers.
+
+use std::iter::zip;
+use std::ops::Range;
+
+use itertools::Itertools;
+
+/// The most cuts of one column that are placed by looking at the labels.
+const MOST_SPLITS: usize = 24;
+
+/// The negative and the positive examples at or below each value of a column.
+pub(crate) struct Tally {
+    /// Increasing, and finite.
+    pub values: Vec<f64>,
+    /// Entry i counts the examples of the first i values.
+    below: Vec<[u64; 2]>,
+}
+
+impl Tally {
+    /// Takes values, none of them NaN, each with its negative and positive examples.
+    pub fn new(cells: impl Iterator<Item = (f64, [u64; 2])>) -> Self {
+        // Adding zero turns -0 into 0.
+        let finite = |(value, counts): (f64, _)| (value.clamp(f64::MIN, f64::MAX) + 0.0, counts);
+        let mut cells = cells.filter(|cell| cell.1 != [0, 0]).map(finite).collect_vec();
+        cells.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let (mut values, mut below, mut sum) = (Vec::new(), vec![[0, 0]], [0, 0]);
+        for run in cells.chunk_by(|a, b| a.0 == b.0) {
+            sum = run.iter().fold(sum, |sum, (_, more)| [sum[0] + more[0], sum[1] + more[1]]);
+            values.push(run[0].0);
+            below.push(sum);
+        }
+        Self { values, below }
+    }
+
+    /// Increasing thresholds: up to `even` that share the examples evenly, for effects that show
+    /// only beside other columns, and those at which the labels plainly change, however far out.
+    pub fn thresholds(&self, even: usize) -> Vec<f64> {
+        let count = self.values.len();
+        let cuts = if count <= even + 1 {
+            (1..count).collect_vec()
+        } else {
+            self.quantiles(even).chain(self.splits()).sorted_unstable().dedup().collect()
+        };
+        cuts.into_iter().map(|cut| self.threshold(cut)).collect()
+    }
+
+    /// The threshold that makes the fewest errors if `label` is predicted from it upward and the
+    /// other label below it, and those errors.
+    pub fn best_threshold(&self, label: bool) -> Option<(f64, u64)> {
+        let (upper, lower) = (usize::from(label), usize::from(!label));
+        let all = self.within(0..self.values.len());
+        let errors = |cut: usize| self.below[cut][upper] + all[lower] - self.below[cut][lower];
+        let cut = (1..self.values.len()).min_by_key(|&cut| errors(cut))?;
+        Some((self.threshold(cut), errors(cut)))
+    }
+
+    fn quantiles(&self, count: usize) -> impl Iterator<Item = usize> {
+        let last = self.values.len() - 1;
+        let total = |counts: &[u64; 2]| (counts[0] + counts[1]) as f64;
+        let step = total(&self.below[last + 1]) / (count + 1) as f64;
+        (1..=count).map(move |place| {
+            self.below.partition_point(|below| total(below) < step * place as f64).clamp(1, last)
+        })
+    }
+
+    /// Splits the range whose labels differ most, again and again, as a decision tree would.
+    fn splits(&self) -> Vec<usize> {
+        let mut open = Vec::from_iter(self.best_split(0..self.values.len()));
+        let mut cuts = Vec::new();
+        while cuts.len() < MOST_SPLITS
+            && let Some(best) = open.iter().position_max_by(|a, b| a.0.total_cmp(&b.0))
+        {
+            let (_, cut, range) = open.swap_remove(best);
+            cuts.push(cut);
+            open.extend(
+                [range.start..cut, cut..range.end]
+                    .into_iter()
+                    .flat_map(|part| self.best_split(part)),
+            );
+        }
+        cuts
+    }
+
+    /// The cut with the largest χ², if that is more than chance gives among so many cuts.
+    fn best_split(&self, range: Range<usize>) -> Option<(f64, usize, Range<usize>)> {
+        let [negatives, positives] = self.within(range.clone()).map(|count| count as f64);
+        let all = negatives + positives;
+        let chi_squared = |cut| {
+            let [left_negatives, left_positives] = self.within(range.start..cut).map(|n| n as f64);
+            let left = left_negatives + left_positives;
+            let skew = left_positives * negatives - left_negatives * positives;
+            all * skew * skew / (left * (all - left) * negatives * positives)
+        };
+        let cuts = range.start + 1..range.end;
+        let chance = 2.0 * (cuts.len() as f64).ln();
+        let scored = zip(cuts.clone().map(chi_squared), cuts);
+        let (score, cut) =
+            scored.filter(|cut| cut.0 > chance).max_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some((score, cut, range))
+    }
+
+    fn within(&self, range: Range<usize>) -> [u64; 2] {
+        [0, 1].map(|label| self.below[range.end][label] - self.below[range.start][label])
+    }
+
+    /// A number of few digits that only the values from `cut` on reach.
+    fn threshold(&self, cut: usize) -> f64 {
+        let (low, high) = (self.values[cut - 1], self.values[cut]);
+        let rounded = (0..f64::DIGITS as usize)
+            .cartesian_product([low.midpoint(high), high])
+            .filter_map(|(digits, near)| format!("{near:.digits$e}").parse().ok());
+        [0.0].into_iter().chain(rounded).find(|&t| low < t && t <= high).unwrap_or(high)
+    }
+}
