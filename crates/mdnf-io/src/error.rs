@@ -1,6 +1,6 @@
 use std::{fmt, io};
 
-use crate::{COLUMN_LIMIT, LINE_LIMIT};
+use crate::{CATEGORY_LIMIT, COLUMN_LIMIT, LINE_LIMIT};
 
 /// Why a file could not be read, and where. It displays as one line.
 #[derive(Debug)]
@@ -88,6 +88,18 @@ pub enum ErrorKind {
     TwoRoles { position: usize, name: Option<String>, first: &'static str, second: &'static str },
     #[error("column {0} has no name; name it, or ignore it by position")]
     UnnamedColumn(usize),
+    #[error(
+        "the first row looks partly like names and partly like data; give --header or --no-header"
+    )]
+    AmbiguousHeader,
+    #[error("{} holds {found:?}, whose value depends on the country; give --decimal point or --decimal comma", column(*position, name))]
+    AmbiguousNumber { position: usize, name: Option<String>, found: String },
+    #[error("the row is not valid UTF-8; save the file as UTF-8")]
+    NotUtf8,
+    #[error("{} has more distinct words than the limit of {CATEGORY_LIMIT}; skip it with --ignore", column(*position, name))]
+    TooManyCategories { position: usize, name: Option<String> },
+    #[error(transparent)]
+    InvalidTable(#[from] mdnf_table::Error),
     #[error("no column is left to be the target")]
     NoTarget,
     #[error("the formula uses a column {0:?}, which the file does not have")]

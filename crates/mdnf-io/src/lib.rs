@@ -1,4 +1,4 @@
-//! The files of `mdnf`: labelled examples as 0/1 CSV, formulas as DIMACS-DNF, and graphs.
+//! The files of `mdnf`: tables of examples, formulas and graphs.
 //!
 //! ```
 //! use mdnf_io::{CsvOptions, read_csv, read_dnf};
@@ -11,6 +11,7 @@
 //! # Ok::<(), mdnf_io::Error>(())
 //! ```
 //!
+//! [`read_table`] reads typed columns in any format; [`CsvReader`] streams zeros and ones.
 //! Every reader takes its bytes plain or gzipped, in UTF-8 or in UTF-16 with a byte-order mark.
 //! [`open`] and [`Output`] turn paths into streams.
 //!
@@ -21,14 +22,16 @@ mod dimacs;
 mod error;
 mod graph;
 mod output;
+mod table;
 mod text;
 
 pub use csv::{
-    COLUMN_LIMIT, CsvOptions, CsvReader, CsvWriter, Dataset, LineMap, Note, Schema, Target,
-    Variables, read_csv,
+    COLUMN_LIMIT, CsvOptions, CsvReader, CsvWriter, Dataset, Decimal, LineMap, Note, Schema,
+    Target, Variables, read_csv,
 };
 pub use dimacs::{NamedDnf, read_dnf, write_dnf};
 pub use error::{Error, ErrorKind};
 pub use graph::{NumberedGraph, read_graph};
 pub use output::Output;
+pub use table::{CATEGORY_LIMIT, TableFile, read_table};
 pub use text::{LINE_LIMIT, open};

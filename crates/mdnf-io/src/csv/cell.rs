@@ -1,3 +1,25 @@
+use super::Decimal;
+
+/// Whether a cell says that its value is unknown.
+pub(super) fn is_missing(cell: &[u8]) -> bool {
+    spells(cell, &["", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "\\N"])
+}
+
+/// Whether a cell says so among numbers, though among words it would be a word.
+pub(super) fn is_missing_number(cell: &[u8]) -> bool {
+    spells(cell, &["-", "--", ".", "none", "n.a.", "missing"])
+}
+
+fn spells(cell: &[u8], words: &[&str]) -> bool {
+    words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+/// The value of a flag, or of a number with either decimal mark.
+pub(super) fn value(cell: &[u8]) -> Option<f64> {
+    let number = || Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell));
+    bit(cell).map(f64::from).or_else(number)
+}
+
 /// The value of a 0/1 cell, as any common program spells it.
 #[inline]
 pub(super) fn bit(cell: &[u8]) -> Option<bool> {

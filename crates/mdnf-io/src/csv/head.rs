@@ -1,15 +1,16 @@
 use itertools::Itertools;
 
+use super::header::is_header;
 use super::{CsvOptions, cell};
-use crate::text::{Blocks, Records, clean_name, lines};
+use crate::text::{Blocks, Record, Records, clean_name, lines};
 use crate::{Error, ErrorKind};
 
 /// How many rows are looked at to tell how a file is written.
-const HEAD_ROWS: usize = 24;
+const HEAD_ROWS: usize = 100;
 /// Fewer rows do once they have this many cells, so that a wide file opens quickly.
 const HEAD_CELLS: usize = 1 << 16;
 /// Of delimiters that fit equally well, the last wins.
-const DELIMITERS: [u8; 5] = *b" |\t;,";
+const DELIMITERS: [u8; 5] = *b" ,|;\t";
 
 /// How a table is written, as its first rows show.
 pub(super) struct Head {
@@ -28,17 +29,19 @@ impl Head {
     /// Reads up to the first row of data, and leaves `blocks` there.
     pub(super) fn read(blocks: &mut Blocks, options: &CsvOptions) -> Result<Self, Error> {
         let text = first_lines(blocks)?;
-        let delimiter = DELIMITERS.into_iter().max_by_key(|&delimiter| fit(&text, delimiter));
-        let delimiter = delimiter.expect("there are delimiters");
+        let fits = DELIMITERS.map(|delimiter| (fit(&text, delimiter), delimiter));
+        let best = fits.into_iter().filter(|(fit, _)| fit.0 > 0).max_by_key(|&(fit, _)| fit);
+        let delimiter = best.map_or(b',', |(_, delimiter)| delimiter);
         let rows = first_rows(&text, delimiter)?;
-        let usual_width = usual_width(&rows);
-        let titles =
-            rows.iter().tuple_windows().take_while(|(row, next)| row.is_title(next, usual_width));
-        let titles = titles.count();
+        let usual_width = commonest(rows.iter().map(|row| row.cells.len())).0;
+        let is_title = |&place: &usize| rows[place].is_title(&rows[place + 1..], usual_width);
+        let titles = (0..rows.len()).take_while(is_title).count();
         let (top, below) = rows[titles..].split_first().ok_or(ErrorKind::Empty)?;
 
-        let is_header = top.is_header(options);
-        let top = if is_header { &top.aligned_with(below) } else { top };
+        let aligned = top.aligned_with(below);
+        let is_header = options.header.or_else(|| is_header(&aligned, below, options));
+        let is_header = is_header.ok_or_else(|| ErrorKind::AmbiguousHeader.at(top.line))?;
+        let top = if is_header { &aligned } else { top };
 
         // A delimiter at the end of every line makes no column.
         let filled = below.iter().map(Row::extent).fold(top.extent(), usize::max);
@@ -48,6 +51,18 @@ impl Head {
         let (start, body_line) = if names.is_some() { top.end } else { top.start };
         blocks.resume_as_records(&text[start..], delimiter);
         Ok(Self { delimiter, columns, names, titles, top_line: top.line, body_line })
+    }
+
+    /// Refuses a row with too few cells, or with more that are not empty.
+    #[inline]
+    pub(super) fn check_width(&self, record: &Record) -> Result<(), ErrorKind> {
+        let (found, expected) = (record.cells().len(), self.columns);
+        if found < expected
+            || found > expected && record.cells().skip(expected).any(|cell| !cell.is_empty())
+        {
+            return Err(ErrorKind::RaggedRow { found, expected, model_line: self.top_line });
+        }
+        Ok(())
     }
 }
 
@@ -62,25 +77,29 @@ fn first_lines(blocks: &mut Blocks) -> Result<Vec<u8>, Error> {
     Ok(text)
 }
 
-/// How well a delimiter suits the text: the 0/1 cells that it yields, then how often it occurs.
+/// How well a delimiter suits the text: the rows that it splits alike, then the numbers it yields.
 fn fit(text: &[u8], delimiter: u8) -> (usize, usize) {
-    let (mut records, mut bits, mut gaps) = (Records::new(text, delimiter, 1), 0, 0);
-    for _ in 0..HEAD_ROWS {
+    let (mut records, mut widths, mut values) = (Records::new(text, delimiter, 1), Vec::new(), 0);
+    // The spaces in "a, b" are padding.
+    let is_padding = |cell: &[u8]| delimiter == b' ' && matches!(cell, [.., b',' | b';' | b'|']);
+    for row in 0..HEAD_ROWS {
         match records.next() {
+            Ok(Some(record)) if record.cells().len() == 1 || record.cells().any(is_padding) => {}
             Ok(Some(record)) => {
-                bits += record.cells().filter_map(cell::bit).count();
-                gaps += record.cells().len() - 1;
+                values += record.cells().filter_map(cell::value).count();
+                widths.push(record.cells().len());
             }
             // Only the true delimiter finds that many.
-            Err(error) if matches!(error.kind(), ErrorKind::TooManyColumns) => bits = usize::MAX,
+            Err(error) if matches!(error.kind(), ErrorKind::TooManyColumns) => {
+                return (usize::MAX, 0);
+            }
             _ => break,
         }
-        if bits > HEAD_CELLS {
+        if row >= 2 && text.len() - records.rest().len() > 2 * HEAD_CELLS {
             break;
         }
     }
-    // Names and titles have spaces in them, which proves nothing.
-    (bits, if delimiter == b' ' { 0 } else { gaps })
+    (commonest(widths.into_iter()).1, values)
 }
 
 fn first_rows(text: &[u8], delimiter: u8) -> Result<Vec<Row>, Error> {
@@ -100,15 +119,16 @@ fn first_rows(text: &[u8], delimiter: u8) -> Result<Vec<Row>, Error> {
     Ok(rows)
 }
 
-/// The most common number of cells among the rows that have a 0/1 cell.
-fn usual_width(rows: &[Row]) -> usize {
-    let widths = rows.iter().filter(|row| row.bits() > 0).map(|row| row.cells.len()).counts();
-    widths.into_iter().max_by_key(|&(width, rows)| (rows, width)).map_or(0, |(width, _)| width)
+/// The most common width, and how many rows have it.
+fn commonest(widths: impl Iterator<Item = usize>) -> (usize, usize) {
+    // Lines of one cell may be a long preamble.
+    let rank = |&(width, rows): &(usize, usize)| (width > 1, rows, width);
+    widths.counts().into_iter().max_by_key(rank).unwrap_or_default()
 }
 
 #[derive(Clone)]
-struct Row {
-    cells: Vec<Vec<u8>>,
+pub(super) struct Row {
+    pub(super) cells: Vec<Vec<u8>>,
     line: u64,
     // The offset and line number before the row, and after it.
     start: (usize, u64),
@@ -116,26 +136,30 @@ struct Row {
 }
 
 impl Row {
-    fn bits(&self) -> usize {
-        self.cells.iter().filter_map(|text| cell::bit(text)).count()
-    }
-
     /// The number of cells, less the empty ones at the end.
     fn extent(&self) -> usize {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 
-    /// Whether this is text above the table: a lone cell, or a short row with more text below it.
-    fn is_title(&self, next: &Self, usual_width: usize) -> bool {
+    /// Whether this is text above the table: a lone cell, or a short row with no data right below.
+    fn is_title(&self, below: &[Self], usual_width: usize) -> bool {
+        let Some((next, rest)) = below.split_first() else { return false };
+        let is_text = |row: &Self| {
+            row.cells.iter().any(|text| !text.is_empty() && cell::value(text).is_none())
+        };
         let lone = self.extent() == 1 && usual_width > 1;
         let short = self.extent() < usual_width && self.extent() != next.extent();
-        self.bits() == 0 && (lone || short && next.bits() == 0)
+        let next_is_no_data = || {
+            next.cells.len() < usual_width && is_text(next)
+                || is_header(next, rest, &CsvOptions::default()) == Some(true)
+        };
+        is_text(self) && (lone || short && next_is_no_data())
     }
 
     /// This header with a cell for each column, where NumPy writes one more and R one fewer.
     fn aligned_with(&self, below: &[Self]) -> Self {
         let mut header = self.clone();
-        let all_have = |width| below.iter().all(|row| row.extent() == width);
+        let all_have = |width| !below.is_empty() && below.iter().all(|row| row.extent() == width);
         let row_names = || below.iter().map(|row| &row.cells[0]);
         if self.cells[0] == b"#" && self.extent() > 1 && all_have(self.extent() - 1) {
             header.cells.remove(0);
@@ -146,19 +170,5 @@ impl Row {
             header.cells.insert(0, Vec::new());
         }
         header
-    }
-
-    /// Whether the cells are names. A first row with a stray value in it must not pass for them.
-    fn is_header(&self, options: &CsvOptions) -> bool {
-        let free_form: Vec<usize> = (options.ignore.iter().chain(&options.count))
-            .filter_map(|column| column.parse().ok())
-            .collect();
-        let cells: Vec<&[u8]> = (self.cells.iter().zip(1..))
-            .filter(|(cell, position)| !cell.is_empty() && !free_form.contains(position))
-            .map(|(cell, _)| cell.as_slice())
-            .collect();
-        let bits = cells.iter().filter_map(|text| cell::bit(text)).count();
-        let numbered = matches!(cells[..], [b"0", b"1", b"2", ..] | [b"1", b"2", b"3", ..]);
-        2 * bits < cells.len() || numbered && bits <= 2
     }
 }

@@ -39,6 +39,13 @@ pub enum Note {
         /// Its position, counted from one.
         position: usize,
     },
+    /// A column of numbers holds a few words, so all of its cells are read as words.
+    WordAmongNumbers {
+        /// Its position, counted from one.
+        position: usize,
+        /// The line of the first word.
+        line: u64,
+    },
 }
 
 impl fmt::Display for Note {
@@ -46,6 +53,12 @@ impl fmt::Display for Note {
         match self {
             Self::TitleSkipped { table_line } => {
                 write!(f, "skipped the text above the table, which starts on line {table_line}")
+            }
+            Self::WordAmongNumbers { position, line } => {
+                write!(
+                    f,
+                    "read column {position} as words, since line {line} holds no number there"
+                )
             }
             Self::IndexSkipped => f.write_str("skipped the unnamed first column as row numbers"),
             Self::TargetAssumed { position } => {
@@ -57,7 +70,7 @@ impl fmt::Display for Note {
 
 /// What a column is for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Variable,
     Target,
     Count,
@@ -80,9 +93,11 @@ impl Role {
 }
 
 /// Where each cell of a row goes. A row's 0/1 cells are first packed in the file's order.
-pub(super) struct Layout {
+pub(crate) struct Layout {
     pub(super) head: Head,
     pub(super) roles: Vec<Role>,
+    /// The column of each variable.
+    pub(crate) variables: Vec<usize>,
     /// The number of 0/1 cells in a row.
     pub(super) bits: usize,
     /// The packed position of each variable.
@@ -101,13 +116,18 @@ impl Layout {
         let bit_of = |column| Var::new(packed.partition_point(|&other| other < column));
         let layout = Self {
             bits: packed.len(),
-            variable_bits: variables.into_iter().map(bit_of).collect(),
+            variable_bits: variables.iter().copied().map(bit_of).collect(),
+            variables,
             target_bit: roles.iter().position(|&role| role == Role::Target).map(bit_of),
             has_counts: options.count.is_some(),
             head,
             roles,
         };
         Ok((layout, schema))
+    }
+
+    pub(crate) fn column_of(&self, role: Role) -> Option<usize> {
+        self.roles.iter().position(|&other| other == role)
     }
 
     #[inline]

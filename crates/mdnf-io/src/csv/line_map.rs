@@ -14,7 +14,7 @@ impl LineMap {
 
     /// Records the line of a row that follows all earlier ones.
     #[inline]
-    pub(super) fn push(&mut self, row: usize, line: u64) {
+    pub(crate) fn push(&mut self, row: usize, line: u64) {
         if self.runs.last().is_none_or(|&(first, start)| start + (row - first) as u64 != line) {
             self.runs.push((row, line));
         }

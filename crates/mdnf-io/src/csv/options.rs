@@ -1,6 +1,8 @@
 use mdnf_core::Backend;
 
-/// Which columns of a 0/1 table to read, and as what.
+use super::Decimal;
+
+/// Which columns of a table to read, and as what.
 ///
 /// A column is chosen by its name or, if no column has that name, by its position from one.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +15,12 @@ pub struct CsvOptions {
     pub ignore: Vec<String>,
     /// The variables.
     pub variables: Variables,
+    /// Whether the first row of delimited text holds names. By default its cells decide.
+    pub header: Option<bool>,
+    /// The decimal mark, for numbers such as `1,234` that do not show it.
+    pub decimal: Option<Decimal>,
+    /// The variables, by name, whose cells are words even if they look like numbers.
+    pub words: Vec<String>,
     /// The instruction set to parse with.
     pub backend: Backend,
 }

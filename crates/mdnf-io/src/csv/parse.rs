@@ -1,5 +1,6 @@
 use fearless_simd::{Simd, dispatch};
 use mdnf_core::Backend;
+use mdnf_table::Spelling;
 
 use super::clean_row::CleanRow;
 use super::layout::{Layout, Role};
@@ -16,6 +17,7 @@ pub(super) struct Packed {
     /// Empty without a count column.
     pub(super) counts: Vec<u64>,
     pub(super) lines: LineMap,
+    pub(super) spellings: Spellings,
     /// The line after the last that was read.
     pub(super) next_line: u64,
 }
@@ -26,8 +28,39 @@ impl Packed {
         self.words.extend_from_slice(&part.words);
         self.counts.extend_from_slice(&part.counts);
         self.lines.append(&part.lines, self.rows, self.next_line);
+        self.spellings.merge(&part.spellings);
         self.rows += part.rows;
         self.next_line += part.next_line;
+    }
+}
+
+/// The first word for 0 and for 1 in each column that has words.
+#[derive(Default)]
+pub(super) struct Spellings(Vec<[Option<String>; 2]>);
+
+impl Spellings {
+    #[inline]
+    fn note(&mut self, column: usize, value: bool, word: &[u8]) {
+        if self.0.len() <= column {
+            self.0.resize(column + 1, Default::default());
+        }
+        self.0[column][usize::from(value)].get_or_insert_with(|| excerpt(word));
+    }
+
+    fn merge(&mut self, later: &Self) {
+        for (column, words) in later.0.iter().enumerate() {
+            for (value, word) in [false, true].into_iter().zip(words) {
+                word.iter().for_each(|word| self.note(column, value, word.as_bytes()));
+            }
+        }
+    }
+
+    /// How a column writes its values, unless in digits. A word not seen is the other's partner.
+    pub(super) fn of(&self, column: usize) -> Option<Spelling> {
+        let words = self.0.get(column)?;
+        let is_answer = words.iter().flatten().next()?.len() <= "yes".len();
+        let usual = if is_answer { ["no", "yes"] } else { ["false", "true"] };
+        Some([0, 1].map(|value| words[value].clone().unwrap_or_else(|| usual[value].into())))
     }
 }
 
@@ -65,7 +98,9 @@ impl Parser {
                 records.skip_line(found.0);
             } else if let Some(record) = records.next()? {
                 line = record.line;
-                count = self.read_record(&record, row).map_err(|kind| kind.at(line))?;
+                count = self
+                    .read_record(&record, row, &mut packed.spellings)
+                    .map_err(|kind| kind.at(line))?;
             } else {
                 break;
             }
@@ -81,14 +116,14 @@ impl Parser {
     }
 
     /// Overwrites `row` with any record, and returns its count.
-    fn read_record(&self, record: &Record, row: &mut [u64]) -> Result<u64, ErrorKind> {
+    fn read_record(
+        &self,
+        record: &Record,
+        row: &mut [u64],
+        spellings: &mut Spellings,
+    ) -> Result<u64, ErrorKind> {
         let Layout { head, roles, .. } = &self.layout;
-        let (found, expected) = (record.cells().len(), head.columns);
-        if found < expected
-            || found > expected && record.cells().skip(expected).any(|cell| !cell.is_empty())
-        {
-            return Err(ErrorKind::RaggedRow { found, expected, model_line: head.top_line });
-        }
+        head.check_width(record)?;
         row.fill(0);
         let (mut bit, mut count) = (0, 1);
         for (column, (text, role)) in record.cells().zip(roles).enumerate() {
@@ -100,6 +135,9 @@ impl Parser {
                         name: head.name(column),
                         found: excerpt(text),
                     })?;
+                    if text[0].is_ascii_alphabetic() {
+                        spellings.note(column, value, text);
+                    }
                     row[bit / 64] |= u64::from(value) << (bit % 64);
                     bit += 1;
                 }

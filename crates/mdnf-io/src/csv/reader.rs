@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::head::Head;
 use super::layout::Layout;
-use super::parse::{Packed, Parser};
+use super::parse::{Packed, Parser, Spellings};
 use super::{CsvOptions, LineMap, Schema};
 use crate::text::Blocks;
 use crate::{Error, ErrorKind};
@@ -31,13 +31,8 @@ pub struct Dataset {
 /// If the text is not such a table, has no rows, or lacks a column that `options` asks for.
 pub fn read_csv(source: impl Read + Send, options: &CsvOptions) -> Result<Dataset, Error> {
     let mut reader = CsvReader::new(source, options)?;
-    let (mut batches, mut lines, mut rows) = (Vec::new(), LineMap::default(), 0);
-    for batch in &mut reader {
-        let (sample, batch_lines) = batch?;
-        lines.append(&batch_lines, rows, 0);
-        rows += sample.rows();
-        batches.push(sample);
-    }
+    let (mut batches, mut lines) = (Vec::new(), LineMap::default());
+    reader.gather(&mut batches, &mut lines)?;
     let sample = Sample::concat(reader.schema.names.len(), &batches)?;
     Ok(Dataset { sample, schema: reader.schema, lines })
 }
@@ -54,6 +49,18 @@ pub struct CsvReader<'a> {
     unparsed: Vec<Vec<u8>>,
     spare: Vec<Vec<u8>>,
     ended: bool,
+    // A failure to read that a failure to parse came before.
+    later_fault: Option<ErrorKind>,
+}
+
+/// Where a reader stopped.
+pub(super) struct Remainder<'a> {
+    /// The text that is not parsed, which starts on `line`.
+    pub(super) blocks: Blocks<'a>,
+    pub(super) line: u64,
+    pub(super) layout: Layout,
+    pub(super) schema: Schema,
+    pub(super) spellings: Spellings,
 }
 
 impl<'a> CsvReader<'a> {
@@ -62,7 +69,10 @@ impl<'a> CsvReader<'a> {
     /// # Errors
     /// If the file is empty, is not text, or lacks a column that `options` asks for.
     pub fn new(source: impl Read + Send + 'a, options: &CsvOptions) -> Result<Self, Error> {
-        let mut blocks = Blocks::new(source)?;
+        Self::from_blocks(Blocks::new(source)?, options)
+    }
+
+    pub(super) fn from_blocks(mut blocks: Blocks<'a>, options: &CsvOptions) -> Result<Self, Error> {
         let (layout, schema) = Layout::new(Head::read(&mut blocks, options)?, options)?;
         let batcher = Batcher {
             pending: Packed { next_line: layout.head.body_line, ..Packed::default() },
@@ -70,7 +80,53 @@ impl<'a> CsvReader<'a> {
             ready: VecDeque::new(),
             any_rows: false,
         };
-        Ok(Self { blocks, schema, batcher, unparsed: Vec::new(), spare: Vec::new(), ended: false })
+        Ok(Self {
+            blocks,
+            schema,
+            batcher,
+            unparsed: Vec::new(),
+            spare: Vec::new(),
+            ended: false,
+            later_fault: None,
+        })
+    }
+
+    /// Adds every batch up to the end or an error.
+    pub(super) fn gather(
+        &mut self,
+        batches: &mut Vec<Sample>,
+        lines: &mut LineMap,
+    ) -> Result<(), Error> {
+        let mut rows = batches.iter().map(Sample::rows).sum();
+        for batch in self {
+            let (sample, batch_lines) = batch?;
+            lines.append(&batch_lines, rows, 0);
+            rows += sample.rows();
+            batches.push(sample);
+        }
+        Ok(())
+    }
+
+    /// After [`gather`](Self::gather), adds the rows before the block that failed, if one did.
+    pub(super) fn into_remainder(
+        mut self,
+        batches: &mut Vec<Sample>,
+        lines: &mut LineMap,
+    ) -> Result<Remainder<'a>, Error> {
+        if self.batcher.pending.rows > 0 {
+            self.batcher.finish()?;
+            self.gather(batches, lines)?;
+        }
+        self.blocks.put_back(self.unparsed, self.later_fault);
+        let Batcher { parser, pending, .. } = self.batcher;
+        let Packed { spellings, next_line: line, .. } = pending;
+        Ok(Remainder {
+            blocks: self.blocks,
+            line,
+            layout: parser.layout,
+            schema: self.schema,
+            spellings,
+        })
     }
 
     /// What the columns were taken to be.
@@ -82,14 +138,21 @@ impl<'a> CsvReader<'a> {
     fn advance(&mut self) -> Result<(), Error> {
         let (read, parsed) = rayon::join(
             || read_round(&mut self.blocks, &mut self.spare),
-            || self.batcher.add(&self.unparsed),
+            || self.batcher.add(&mut self.unparsed),
         );
-        parsed?;
+        if parsed.is_err() {
+            self.unparsed.append(&mut self.spare);
+            self.later_fault = read.err();
+            return parsed;
+        }
         std::mem::swap(&mut self.unparsed, &mut self.spare);
         if let Err(kind) = read {
             // A damaged stream may have given wrong text, so only a long line waits its turn.
             if matches!(kind, ErrorKind::LineTooLong | ErrorKind::UnclosedQuote) {
-                self.batcher.add(&self.unparsed)?;
+                if let Err(error) = self.batcher.add(&mut self.unparsed) {
+                    self.later_fault = Some(kind);
+                    return Err(error);
+                }
             }
             return Err(kind.before(self.batcher.pending.next_line));
         }
@@ -134,14 +197,16 @@ struct Batcher {
 }
 
 impl Batcher {
-    fn add(&mut self, blocks: &[Vec<u8>]) -> Result<(), Error> {
+    /// On an error, `blocks` keeps the block at fault and those after it.
+    fn add(&mut self, blocks: &mut Vec<Vec<u8>>) -> Result<(), Error> {
         // An odd number of whole lines is what columns hold with no padding.
         let lines = BATCH_WORDS / LINE_BITS / self.parser.layout.row_words().max(1);
         let batch_rows = (lines | 1) * LINE_BITS;
         let parts: Vec<_> = blocks.par_iter().map(|block| self.parser.parse(block, 0)).collect();
-        for (part, block) in parts.into_iter().zip(blocks) {
+        for (place, part) in parts.into_iter().enumerate() {
             // Only now is the block's first line known, so parse again to place the error.
-            let part = part.or_else(|_| self.parser.parse(block, self.pending.next_line))?;
+            let part = part.or_else(|_| self.parser.parse(&blocks[place], self.pending.next_line));
+            let part = part.inspect_err(|_| drop(blocks.drain(..place)))?;
             self.pending.append(&part);
             self.any_rows |= part.rows > 0;
             while self.pending.rows >= batch_rows {

@@ -1,3 +1,4 @@
+use std::collections::VecDeque;
 use std::io::Read;
 
 use memchr::{memchr, memchr2, memrchr, memrchr2};
@@ -15,6 +16,8 @@ const BLOCK_BYTES: usize = 1 << 19;
 /// Cuts text into blocks of whole lines or records, which can be parsed independently.
 pub(crate) struct Blocks<'a> {
     input: Input<'a>,
+    // Blocks, and perhaps an error, to be given again before anything new.
+    returned: VecDeque<Result<Vec<u8>, ErrorKind>>,
     unread: Vec<u8>,
     started: bool,
     ended: bool,
@@ -25,7 +28,20 @@ pub(crate) struct Blocks<'a> {
 impl<'a> Blocks<'a> {
     pub(crate) fn new(source: impl Read + Send + 'a) -> Result<Self, Error> {
         let input = Input::new(source)?;
-        Ok(Self { input, unread: Vec::new(), started: false, ended: false, delimiter: None })
+        Ok(Self {
+            input,
+            returned: VecDeque::new(),
+            unread: Vec::new(),
+            started: false,
+            ended: false,
+            delimiter: None,
+        })
+    }
+
+    /// Takes back the last blocks that were read, and the error that followed them.
+    pub(crate) fn put_back(&mut self, blocks: Vec<Vec<u8>>, fault: Option<ErrorKind>) {
+        let again = blocks.into_iter().map(Ok).chain(fault.map(Err));
+        self.returned = again.chain(self.returned.drain(..)).collect();
     }
 
     /// Takes `text` back, to be read again, and from now on cuts only between records.
@@ -38,6 +54,10 @@ impl<'a> Blocks<'a> {
     ///
     /// An error is about the first line that no block has held; only the caller knows its number.
     pub(crate) fn read(&mut self, block: &mut Vec<u8>) -> Result<bool, ErrorKind> {
+        if let Some(returned) = self.returned.pop_front() {
+            *block = returned?;
+            return Ok(true);
+        }
         let mut filled = self.unread.len();
         block.resize(filled + BLOCK_BYTES, 0);
         block[..filled].copy_from_slice(&self.unread);
