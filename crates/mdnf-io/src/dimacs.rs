@@ -1,7 +1,7 @@
 use std::io::{self, Read, Write};
 
 use itertools::Itertools;
-use mdnf_core::{Dnf, Term, Var};
+use mdnf_core::{Literal, SignedDnf, Term, Var};
 
 use crate::error::excerpt;
 use crate::text::{Blocks, clean_name, lines};
@@ -14,7 +14,7 @@ const NAME_COMMENT: &str = "c column ";
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NamedDnf {
     /// The terms as they were written, not reduced.
-    pub formula: Dnf,
+    pub formula: SignedDnf,
     /// The column that each variable stands for, if the file says.
     pub names: Option<Vec<String>>,
 }
@@ -26,10 +26,10 @@ impl NamedDnf {
     }
 }
 
-/// Reads a monotone formula in DIMACS-DNF.
+/// Reads a formula in DIMACS-DNF, or the on-set of an Espresso PLA with one output.
 ///
 /// # Errors
-/// If the text is malformed or disagrees with its header, or has negated variables or weights.
+/// If the text is malformed or disagrees with its header, or has weights or several outputs.
 pub fn read_dnf(source: impl Read + Send) -> Result<NamedDnf, Error> {
     let mut blocks = Blocks::new(source)?;
     let (mut parser, mut block, mut line) = (Parser::default(), Vec::new(), 1);
@@ -49,14 +49,20 @@ pub fn read_dnf(source: impl Read + Send) -> Result<NamedDnf, Error> {
 ///
 /// # Panics
 /// If there is not one name for each variable.
-pub fn write_dnf(mut out: impl Write, formula: &Dnf, names: Option<&[String]>) -> io::Result<()> {
+pub fn write_dnf(
+    mut out: impl Write,
+    formula: &SignedDnf,
+    names: Option<&[String]>,
+) -> io::Result<()> {
     assert!(names.is_none_or(|names| names.len() == formula.vars()), "one name a variable");
     for (name, number) in names.into_iter().flatten().zip(1..) {
         writeln!(out, "{NAME_COMMENT}{number} {}", clean_name(name))?;
     }
     writeln!(out, "p dnf {} {}", formula.vars(), formula.terms().len())?;
     for term in formula.terms() {
-        term.vars().iter().try_for_each(|var| write!(out, "{} ", var.index() + 1))?;
+        for Literal { var, negated } in Literal::of_term(term) {
+            write!(out, "{}{} ", if negated { "-" } else { "" }, var.index() + 1)?;
+        }
         writeln!(out, "0")?;
     }
     Ok(())
@@ -103,8 +109,10 @@ impl Parser {
         let digits = word.strip_prefix(b"-");
         match (number(digits.unwrap_or(word)).filter(|&number| number <= vars), digits) {
             (Some(0), None) => self.terms.push(self.open_term.drain(..).collect()),
-            (Some(number), None) => self.open_term.push(Var::new(number - 1)),
-            (Some(number @ 1..), Some(_)) => return Err(ErrorKind::NegatedLiteral(number)),
+            (Some(number @ 1..), _) => {
+                let literal = Literal { var: Var::new(number - 1), negated: digits.is_some() };
+                self.open_term.push(literal.code());
+            }
             _ => return Err(ErrorKind::BadLiteral { found: excerpt(word), vars }),
         }
         Ok(())
@@ -125,7 +133,7 @@ impl Parser {
             return Err(ErrorKind::BadNames(vars).at(last.line));
         }
         let names: Vec<_> = self.names.into_iter().map(|name| name.text).collect();
-        let formula = Dnf::new(vars, self.terms)?;
+        let formula = SignedDnf::new(vars, self.terms)?;
         Ok(NamedDnf { formula, names: (!names.is_empty()).then_some(names) })
     }
 }

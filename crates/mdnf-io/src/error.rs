@@ -113,8 +113,6 @@ pub enum ErrorKind {
     NoHeader,
     #[error("found {found:?}, expected a variable from 1 to {vars}, or 0 to end the term")]
     BadLiteral { found: String, vars: usize },
-    #[error("found the negated variable -{0}, but only monotone formulas are supported")]
-    NegatedLiteral(usize),
     #[error("found a weight line, but weighted formulas are not supported; remove the \"w\" lines")]
     WeightLine,
     #[error("the last term does not end in 0; the file may be cut off")]

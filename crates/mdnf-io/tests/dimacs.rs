@@ -2,7 +2,7 @@
 
 mod common;
 
-use mdnf_core::{Dnf, Term};
+use mdnf_core::{Dnf, SignedDnf, Term};
 use mdnf_io::{NamedDnf, read_dnf, write_dnf};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -13,9 +13,9 @@ fn reading_undoes_writing() {
     for (vars, terms) in [(0, 0), (1, 1), (9, 0), (70, 30), (100_000, 50_000)] {
         let mut term = || {
             let width = rng.random_range(0..9);
-            Term::of((0..width).map(|_| rng.random_range(0..vars)))
+            Term::of((0..width).map(|_| rng.random_range(0..2 * vars)))
         };
-        let formula = Dnf::new(vars, (0..terms).map(|_| term()).collect()).unwrap();
+        let formula = SignedDnf::new(vars, (0..terms).map(|_| term()).collect()).unwrap();
         let names = (vars > 1).then(|| (0..vars).map(|var| format!("{var}  c # é")).collect());
         let written = NamedDnf { formula, names };
         let mut text = Vec::new();
@@ -28,6 +28,7 @@ fn reading_undoes_writing() {
 fn typed_forms_read_as_the_clean_one() {
     let clean = "p dnf 4 3\n1 2 0\n0\n4 0\n";
     let expected = Dnf::new(4, vec![Term::of([0, 1]), Term::of([]), Term::of([3])]).unwrap();
+    let expected = SignedDnf::from(expected);
     for text in [
         clean.into(),
         clean.replace('\n', "\r").into(),
@@ -51,7 +52,7 @@ fn bad_formulas_are_refused_with_the_place_and_cause() {
         ("p dnf 2 1\n1 0\n2 0\n", "f:1: the header promises 1 term, but the file has 2"),
         ("p dnf 2 1\n3 0\n", "f:2: found \"3\", expected a variable from 1 to 2"),
         ("p dnf 2 1\n1 -0\n", "f:2: found \"-0\", expected a variable"),
-        ("p dnf 2 1\n1 -2 0\n", "f:2: found the negated variable -2"),
+        ("p dnf 2 1\n1 -3 0\n", "f:2: found \"-3\", expected a variable"),
         ("p dnf 2 1\nw 1 2/3\n1 0\n", "f:2: found a weight line"),
         ("p dnf 2 1\n1 2\n\n", "f:2: the last term does not end in 0"),
         ("c column 2 b\np dnf 2 0\n", "f:1: the \"c column\" lines must give"),

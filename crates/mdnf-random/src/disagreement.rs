@@ -1,11 +1,11 @@
 use std::iter::zip;
 use std::ops::RangeInclusive;
 
-use mdnf_core::{BitColumn, Columns, Dnf, Oracle, Var};
+use mdnf_core::{BitColumn, Columns, Dnf, Literal, Oracle, SignedDnf, Var};
 use rayon::prelude::*;
 
 use crate::ExampleOracle;
-use crate::relevant::over_relevant_vars;
+use crate::relevant::over_relevant_literals;
 
 /// The variables that run through all their values within one block of the truth table.
 const BLOCK_VARS: usize = 14;
@@ -37,7 +37,13 @@ impl Disagreement {
     ///
     /// The formulas need not have the same number of variables.
     pub fn between(left: &Dnf, right: &Dnf, seed: u64) -> Self {
-        let pair = over_relevant_vars([left.reduce(), right.reduce()]);
+        Self::between_signed(&left.clone().into(), &right.clone().into(), seed)
+    }
+
+    /// As [`between`](Self::between). Where a variable occurs with both signs, the rate is exact
+    /// only for formulas with the same reduced terms or with few enough variables.
+    pub fn between_signed(left: &SignedDnf, right: &SignedDnf, seed: u64) -> Self {
+        let pair = over_relevant_literals([left.reduce(), right.reduce()]);
         if pair[0] == pair[1] {
             Self { rate: 0.0, inputs: None }
         } else if pair[0].vars() <= Self::EXACT_VARS {
@@ -69,13 +75,20 @@ impl Disagreement {
         lower(self.rate * inputs)..=1.0 - lower((1.0 - self.rate) * inputs)
     }
 
-    fn enumerate(pair: &[Dnf; 2]) -> Self {
+    fn enumerate(pair: &[SignedDnf; 2]) -> Self {
         let vars = pair[0].vars();
         let inner = vars.min(BLOCK_VARS);
-        let table = Columns::from_fn(inner, 1 << inner, |row, var| row >> var.index() & 1 == 1);
+        let holds = |bits: usize, code| {
+            let Literal { var, negated } = Literal::from_code(code);
+            (bits >> var.index() & 1 == 1) != negated
+        };
+        let table = Columns::from_fn(2 * inner, 1 << inner, holds);
+        let pair = pair
+            .each_ref()
+            .map(|f| Dnf::new(2 * vars, f.terms().into()).expect("two codes a variable"));
         let in_block = |block: usize| {
-            let outer = (inner..vars).map(|var| (Var::new(var), block >> (var - inner) & 1 == 1));
-            let outer = Vec::from_iter(outer);
+            let outer = Var::all(2 * vars).skip(2 * inner);
+            let outer = Vec::from_iter(outer.map(|code| (code, holds(block << inner, code))));
             let [left, right] = pair.each_ref().map(|f| f.restrict(&outer).evaluate_all(&table));
             count_differing(&left, &right)
         };
@@ -84,7 +97,8 @@ impl Disagreement {
     }
 
     /// Pr\[f ≠ g\] = 2 Pr\[f ∨ g\] − Pr\[f\] − Pr\[g\].
-    fn decompose([left, right]: &[Dnf; 2]) -> Option<Self> {
+    fn decompose([left, right]: &[SignedDnf; 2]) -> Option<Self> {
+        let (left, right) = (&left.to_monotone()?, &right.to_monotone()?);
         let either = Dnf::new(left.vars(), [left.terms(), right.terms()].concat()).ok()?.reduce();
         let chance = |f: &Dnf| Some(f.probabilities(EXACT_BUDGET + 2 * f.literals() as u64)?.one);
         let either = chance(&either)?;
@@ -92,7 +106,7 @@ impl Disagreement {
         (rate > RESOLUTION * either).then_some(Self { rate, inputs: None })
     }
 
-    fn estimate([left, right]: [Dnf; 2], seed: u64) -> Self {
+    fn estimate([left, right]: [SignedDnf; 2], seed: u64) -> Self {
         // Inverted, so that a formula is not judged on the examples that the same seed taught it.
         let mut oracle = ExampleOracle::new(left, !seed);
         let in_block = |_| {
@@ -114,18 +128,21 @@ mod tests {
     use mdnf_core::{Point, Term};
 
     use super::*;
-    use crate::{RandomDnf, family};
+    use crate::{RandomDnf, family, with_random_signs};
 
     #[test]
     fn the_exact_rate_agrees_with_point_by_point_evaluation() {
         for vars in [3, 6, 14, 15, 17] {
             let [left, right] = [1, 2].map(|seed| RandomDnf::new(vars, 15).unwrap().draw(seed));
-            let differs = |row: &usize| {
-                let point = Point::from_iter((0..vars).map(|var| row >> var & 1 == 1));
-                left.evaluate(&point) != right.evaluate(&point)
-            };
-            let rate = (0..1 << vars).filter(differs).count() as f64 / f64::from(1 << vars);
-            assert_eq!(Disagreement::between(&left, &right, 0).interval(), rate..=rate);
+            let signed = [&left, &right].map(|formula| with_random_signs(formula, 3));
+            for [left, right] in [signed, [left.into(), right.into()]] {
+                let differs = |row: &usize| {
+                    let point = Point::from_iter((0..vars).map(|var| row >> var & 1 == 1));
+                    left.evaluate(&point) != right.evaluate(&point)
+                };
+                let rate = (0..1 << vars).filter(differs).count() as f64 / f64::from(1 << vars);
+                assert_eq!(Disagreement::between_signed(&left, &right, 0).interval(), rate..=rate);
+            }
         }
     }
 
@@ -140,7 +157,8 @@ mod tests {
     fn the_estimate_is_within_five_deviations_of_a_known_rate() {
         let tribes = (0..10).map(|tribe| Term::of(4 * tribe..4 * tribe + 4));
         let tribes = Dnf::new(40, tribes.collect()).unwrap();
-        let found = Disagreement::estimate([tribes.clone(), Dnf::constant(40, true)], 0);
+        let found =
+            Disagreement::estimate([tribes.clone(), Dnf::constant(40, true)].map(Into::into), 0);
         assert!(!found.is_exact());
         let deviation = 0.5 / (Disagreement::SAMPLED_INPUTS as f64).sqrt();
         assert!((found.rate() - (15.0f64 / 16.0).powi(10)).abs() < 5.0 * deviation);

@@ -1,4 +1,4 @@
-//! Random monotone DNFs, seeded examples of any monotone DNF, and the [`Conditions`] under which
+//! Random DNFs, monotone or signed, seeded examples of any DNF, and the [`Conditions`] under which
 //! "Learning random monotone DNF" (Jackson, Lee, Servedio and Wan) guarantees to learn it.
 //!
 //! ```
@@ -26,6 +26,7 @@ mod model;
 mod oracle;
 mod regime;
 mod relevant;
+mod signs;
 mod stream;
 
 pub use conditions::{Basis, Conditions, Figure, Obstacle, SetProfile};
@@ -35,3 +36,4 @@ pub use mixed::MixedDnf;
 pub use model::RandomDnf;
 pub use oracle::ExampleOracle;
 pub use regime::Regime;
+pub use signs::with_random_signs;

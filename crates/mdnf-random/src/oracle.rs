@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use mdnf_core::{BitColumn, Columns, Dnf, Oracle, Sample, Var};
+use mdnf_core::{BitColumn, Columns, Dnf, Oracle, Sample, SignedDnf, Var};
 use rayon::prelude::*;
 
 use crate::Error;
@@ -18,7 +18,9 @@ const BLOCKS_PER_THREAD: usize = 8;
 /// number of threads. Noise flips labels of the same inputs.
 #[derive(Clone, Debug)]
 pub struct ExampleOracle {
-    target: Dnf,
+    target: SignedDnf,
+    // The same formula, if it has no negation, which spares each block a conversion.
+    monotone: Option<Dnf>,
     seed: u64,
     input: Coin,
     flip: Coin,
@@ -27,8 +29,16 @@ pub struct ExampleOracle {
 
 impl ExampleOracle {
     /// Uniform inputs, labelled by `target`.
-    pub fn new(target: Dnf, seed: u64) -> Self {
-        Self { target, seed, input: Coin::FAIR, flip: Coin::NEVER, drawn: 0 }
+    pub fn new(target: impl Into<SignedDnf>, seed: u64) -> Self {
+        let target = target.into();
+        Self {
+            monotone: target.to_monotone(),
+            target,
+            seed,
+            input: Coin::FAIR,
+            flip: Coin::NEVER,
+            drawn: 0,
+        }
     }
 
     /// Makes each variable 1 with probability `bias`.
@@ -62,7 +72,10 @@ impl ExampleOracle {
             let mut rng = Stream::Inputs { block, var: var.index() }.generator(self.seed);
             inputs.edit(var, |words| words.fill_with(|| self.input.toss(&mut rng)));
         }
-        let mut labels = self.target.evaluate_all(&inputs);
+        let mut labels = match &self.monotone {
+            Some(monotone) => monotone.evaluate_all(&inputs),
+            None => self.target.evaluate_all(&inputs),
+        };
         let mut rng = Stream::Noise { block }.generator(self.seed);
         labels.edit(|words| words.iter_mut().for_each(|word| *word ^= self.flip.toss(&mut rng)));
         match skipped {

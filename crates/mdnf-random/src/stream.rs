@@ -5,6 +5,7 @@ use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
 #[derive(Clone, Copy)]
 pub(crate) enum Stream {
     Formula,
+    Signs,
     Inputs { block: u64, var: usize },
     Noise { block: u64 },
 }
@@ -15,6 +16,7 @@ impl Stream {
             Self::Formula => [0, 0, 0],
             Self::Inputs { block, var } => [1, block, var as u64],
             Self::Noise { block } => [2, block, 0],
+            Self::Signs => [3, 0, 0],
         };
         let mix = |key, step| SplitMix64::seed_from_u64(key).next_u64() ^ step;
         Xoshiro256PlusPlus::seed_from_u64(path.into_iter().fold(seed, mix))

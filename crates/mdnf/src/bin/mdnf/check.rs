@@ -39,9 +39,13 @@ impl Check {
     pub fn run(self, console: Console) -> Result<()> {
         let accuracy = Accuracy::new(self.epsilon, self.delta)?;
         let file = files::read_formula(&self.formula)?;
+        let monotone = file.formula.to_monotone().with_context(|| {
+            let name = files::input_name(&self.formula);
+            format!("{name}: the formula is signed (it negates a variable), but the paper's conditions are for monotone DNF")
+        })?;
         let spinner = console.spinner("Checking");
         // Examples show only the function, so it is the reduced form that Algorithm A meets.
-        let formula = file.formula.reduce();
+        let formula = monotone.reduce();
         let found = Conditions::check(&formula, self.degree.into(), self.seed)
             .with_context(|| files::input_name(&self.formula))?;
         drop(spinner);

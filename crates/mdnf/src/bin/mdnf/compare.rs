@@ -8,7 +8,7 @@ use clap::Args;
 use itertools::Itertools;
 use mdnf::io::NamedDnf;
 use mdnf::random::Disagreement;
-use mdnf::{Comparison, Dnf, Term};
+use mdnf::{Comparison, Literal, SignedDnf, Term, Var};
 use serde_json::{Value, json};
 
 use crate::console::{self, Console};
@@ -37,7 +37,7 @@ impl Compare {
         let spinner = console.spinner("Comparing");
         let (other, names) = align(reference.names, other)?;
         let terms = reference.formula.compare(&other);
-        let disagreement = Disagreement::between(&reference.formula, &other, self.seed);
+        let disagreement = Disagreement::between_signed(&reference.formula, &other, self.seed);
         drop(spinner);
         if self.json {
             console::print_json(&to_json(&terms, disagreement))
@@ -50,17 +50,19 @@ impl Compare {
 /// `other` in the reference's numbering, and what names there are for the variables.
 ///
 /// Variables match by name if the files have a name in common, and otherwise by position.
-fn align(reference: Option<Vec<String>>, other: NamedDnf) -> Result<(Dnf, Vec<String>)> {
+fn align(reference: Option<Vec<String>>, other: NamedDnf) -> Result<(SignedDnf, Vec<String>)> {
     let (ours, theirs) = (reference.unwrap_or_default(), other.names.unwrap_or_default());
     let all = Vec::from_iter(ours.iter().chain(&theirs).unique().cloned());
     if all.len() == ours.len() + theirs.len() {
         return Ok((other.formula, if ours.is_empty() { theirs } else { ours }));
     }
     let position: HashMap<_, _> = zip(&all, 0..).collect();
-    let renumber =
-        |term: &Term| Term::of(term.vars().iter().map(|var| position[&theirs[var.index()]]));
+    let moved = |literal: Literal| {
+        Literal { var: Var::new(position[&theirs[literal.var.index()]]), ..literal }.code()
+    };
+    let renumber = |term: &Term| Literal::of_term(term).map(moved).collect();
     let terms = other.formula.terms().iter().map(renumber).collect();
-    Ok((Dnf::new(all.len(), terms)?, all))
+    Ok((SignedDnf::new(all.len(), terms)?, all))
 }
 
 fn report(
@@ -74,11 +76,11 @@ fn report(
     writeln!(out, "Terms: {shared} shared, {lacks} missing, {adds} extra")?;
     for (kind, listed) in [("missing", missing), ("extra", extra)] {
         for term in listed {
-            writeln!(out, "  {kind:<8} {}", conjunction(&names_in(term, names)))?;
+            writeln!(out, "  {kind:<8} {}", signed_conjunction(term, names))?;
         }
     }
     let rate = percent(disagreement.rate());
-    if terms.is_exact() {
+    if is_equivalent(terms, disagreement) {
         writeln!(out, "The formulas are equivalent.")
     } else if disagreement.is_exact() {
         writeln!(out, "The formulas disagree on {rate} of all inputs.")
@@ -90,10 +92,24 @@ fn report(
     }
 }
 
+/// Signed formulas with different terms may still compute one function.
+fn is_equivalent(terms: &Comparison, disagreement: Disagreement) -> bool {
+    terms.is_exact() || disagreement.is_exact() && disagreement.rate() == 0.0
+}
+
+fn signed_conjunction(term: &Term, names: &[String]) -> String {
+    let shown = |Literal { var, negated }| {
+        let name = conjunction(&names_in(&Term::from_iter([var]), names));
+        if negated { format!("not {name}") } else { name }
+    };
+    if term.width() == 0 { conjunction(&[]) } else { Literal::of_term(term).map(shown).join(" & ") }
+}
+
 fn to_json(terms: &Comparison, disagreement: Disagreement) -> Value {
-    let numbered = |term: &Term| Value::from_iter(term.vars().iter().map(|var| var.index() + 1));
+    let number = |Literal { var, negated }| (var.index() as i64 + 1) * if negated { -1 } else { 1 };
+    let numbered = |term: &Term| Value::from_iter(Literal::of_term(term).map(number));
     json!({
-        "equivalent": terms.is_exact(),
+        "equivalent": is_equivalent(terms, disagreement),
         "shared": terms.shared.len(),
         "missing": terms.missing.len(),
         "extra": terms.extra.len(),

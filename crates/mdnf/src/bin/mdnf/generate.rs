@@ -5,7 +5,7 @@ use clap::{Args, ValueEnum};
 use itertools::Itertools;
 use mdnf::Dnf;
 use mdnf::io::write_dnf;
-use mdnf::random::{Error, MixedDnf, RandomDnf, family};
+use mdnf::random::{Error, MixedDnf, RandomDnf, family, with_random_signs};
 
 use crate::files::Destination;
 
@@ -29,6 +29,9 @@ pub struct Generate {
     /// For read-k: the most terms that hold one variable
     #[arg(long, value_name = "R")]
     reads: Option<usize>,
+    /// Negate each occurrence of a variable with probability 1/2
+    #[arg(long)]
+    signed: bool,
     /// Fixes the formula
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -63,6 +66,8 @@ impl Generate {
         let destination = Destination::open(&self.output, &[])?;
         let Some(formula) = self.build() else { bail!("--family {}", self.family.usage()) };
         let formula = formula.with_context(|| self.sizes())?;
+        let formula =
+            if self.signed { with_random_signs(&formula, self.seed) } else { formula.into() };
         destination.write(|out| write_dnf(out, &formula, None))
     }
 

@@ -81,7 +81,11 @@ struct Outcome {
 impl Outcome {
     fn save(&self, out: impl Write) -> io::Result<()> {
         let schema = &self.data.schema;
-        write_dnf(out, &self.learned.formula, schema.has_header.then_some(&schema.names))
+        write_dnf(
+            out,
+            &self.learned.formula.clone().into(),
+            schema.has_header.then_some(&schema.names),
+        )
     }
 
     fn report(&self, out: &mut dyn Write, is_saved: bool) -> io::Result<()> {
