@@ -44,13 +44,14 @@ def race(mdnf: Mdnf, python: Path, case: tuple[int, int, int], seed: int, runs: 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=3, help="targets of each size (default: 3)")
+    parser.add_argument("--first-seed", type=int, default=1, help="(default: 1)")
     parser.add_argument("--runs", type=int, default=3, help="runs on each file (default: 3)")
     args = parser.parse_args()
     if min(args.seeds, args.runs) < 1:
         parser.error("--seeds and --runs must be at least 1")
     mdnf, python = Mdnf(), python_with("yardstick", "numpy>=2")
     print("(n, t, k)      seed   mdnf s  exact  yardstick s  exact  speed-up")
-    seeds = range(1, args.seeds + 1)
+    seeds = range(args.first_seed, args.first_seed + args.seeds)
     met = [race(mdnf, python, case, seed, args.runs) for case in CASES for seed in seeds]
     print(f"exact and at least {REQUIRED_SPEEDUP} times as fast on {sum(met)} of {len(met)}")
     sys.exit(0 if all(met) else 1)

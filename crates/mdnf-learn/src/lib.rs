@@ -24,6 +24,7 @@ mod learner;
 pub mod paper;
 mod search;
 mod trust;
+mod truth_table;
 
 pub use calibrated::{Calibrated, CalibratedError, CalibratedRun};
 pub use fit::{Fit, TermFit};

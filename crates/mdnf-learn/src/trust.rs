@@ -1,6 +1,7 @@
-use mdnf_core::{Backend, BitColumn, Rows, Sample};
+use mdnf_core::{Backend, Sample};
 use statrs::function::beta::inv_beta_reg;
 
+use crate::truth_table::TruthTable;
 use crate::{Ending, Fit, TermFit};
 
 /// The chance that [`Trust::error_bound`] is too low.
@@ -80,7 +81,7 @@ impl Trust {
             (upper_bound(test.errors, test.examples, RISK / f64::from(test.rivals)) + changed)
                 .min(1.0);
         let fits = matches!(ending, Ending::Fitted | Ending::OneLabel);
-        let rows = if fits && lists_every_input(sample, backend) {
+        let rows = if fits && TruthTable::of(sample, backend).is_some() {
             error_bound = 0.0;
             Sufficiency::Complete
         } else if matches!(ending, Ending::Partial | Ending::NoStructure)
@@ -119,19 +120,6 @@ pub(crate) fn upper_bound(errors: u64, trials: u64, risk: f64) -> f64 {
     }
 }
 
-fn lists_every_input(sample: &Sample, backend: Backend) -> bool {
-    let Some(points) =
-        1_usize.checked_shl(sample.vars() as u32).filter(|&points| points <= sample.rows())
-    else {
-        return false;
-    };
-    let rows = Rows::from_marked(sample.inputs(), &crate::covering::example_rows(sample), backend);
-    let mut seen = BitColumn::zeros(points);
-    (0..rows.rows())
-        .for_each(|row| seen.set(rows.row(row).first().map_or(0, |&point| point as usize), true));
-    seen.count_ones() == points
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -150,6 +138,18 @@ mod tests {
             }
             let least = if trials > 1_000_000 { RISK / 100.0 } else { RISK - 1e-4 };
             assert!((least..RISK + 1e-4).contains(&tail), "{errors} of {trials}: {tail}");
+        }
+    }
+
+    #[test]
+    fn with_many_errors_the_bound_is_the_normal_one() {
+        for trials in [30_000, 140_000, 1_000_000] {
+            for rate in [0.05, 0.3, 0.5, 0.9] {
+                let errors = (rate * trials as f64).round() as u64;
+                let deviation = (rate * (1.0 - rate) / trials as f64).sqrt();
+                let z = (upper_bound(errors, trials, RISK) - rate) / deviation;
+                assert!((z - 1.645).abs() < 0.1, "{errors} of {trials}: {z}");
+            }
         }
     }
 }

@@ -31,6 +31,26 @@ fn a_full_truth_table_gives_the_reduced_formula() {
 }
 
 #[test]
+fn a_full_truth_table_is_fitted_even_if_no_term_can_be_foreseen() {
+    // Each of the majority's 3,432 terms has one row of its own.
+    let majority = |row: usize| row.count_ones() >= 7;
+    let sample = Sample::new(cube(14), (0..1 << 14).map(majority).collect()).unwrap();
+    let learned = Learner::default().learn(&sample);
+    assert_eq!((learned.ending, learned.trust.rows), (Ending::Fitted, Sufficiency::Complete));
+    assert_eq!(learned.formula.terms().len(), 3432);
+    assert_eq!(&learned.formula.evaluate_all(sample.inputs()), sample.labels());
+}
+
+#[test]
+fn a_full_truth_table_of_random_labels_is_not_memorised() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let labels = (0..1 << 12).map(|_| rng.random_bool(0.5)).collect();
+    let learned = Learner::default().learn(&Sample::new(cube(12), labels).unwrap());
+    assert_ne!(learned.ending, Ending::Fitted);
+    assert!(learned.trust.error_bound > 0.4);
+}
+
+#[test]
 fn every_backend_gives_the_same_result() {
     // Too few rows for the truth, so that every random choice shows in the result.
     let (_, sample) = planted(130, 32, 700, 2);
@@ -82,6 +102,24 @@ fn a_stopped_search_keeps_its_terms_and_says_so() {
     let learned = Learner::default().learn_watched(&sample, |progress| stop(progress.terms));
     assert_eq!(learned.ending, Ending::CutShort);
     assert!((5..target.terms().len()).contains(&learned.formula.terms().len()));
+}
+
+#[test]
+fn a_search_stopped_at_its_last_step_says_so_too() {
+    let (_, sample) = planted(16, 8, 2000, 3);
+    let stopped_at = |last: usize| {
+        let mut calls = 0;
+        let learned = Learner::default().learn_watched(&sample, |_| {
+            calls += 1;
+            if calls == last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        (learned.ending, calls)
+    };
+    let (ending, calls) = stopped_at(usize::MAX);
+    assert_eq!(ending, Ending::Fitted);
+    for last in 1..=calls {
+        assert_eq!(stopped_at(last), (Ending::CutShort, last));
+    }
 }
 
 #[test]

@@ -37,7 +37,7 @@ pub(super) fn run(
         && (is_short(cover) || saving(cover, copies) > 0.0 || guard.vouches_for(cover.terms()))
     {
         polish::run(cover, context);
-        return ending;
+        return if context.stopped { Ending::CutShort } else { ending };
     }
     *cover = found;
     cover.drop_redundant();
