@@ -4,7 +4,7 @@ use mdnf_core::{Oracle, Sample};
 
 use crate::paper::Accuracy;
 use crate::trust::upper_bound;
-use crate::{Ending, Learned, Learner, Progress};
+use crate::{Ending, Fit, Learned, Learner, Progress, Sufficiency};
 
 /// Examples in the first sample.
 const FIRST_ROWS: usize = 128;
@@ -17,7 +17,8 @@ const TEST_BATCH: usize = 256;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct OracleRun {
-    /// The last formula, and how it fits the examples that it was learned from.
+    /// The last formula, and how it fits the examples that it was learned from. If its search was
+    /// stopped before it caught up with the formula of the stage before, it is that one.
     pub learned: Learned,
     /// All examples drawn, those of the tests included.
     pub examples: u64,
@@ -42,9 +43,14 @@ impl Learner {
         let vars = oracle.vars();
         let mut sample = oracle.draw(FIRST_ROWS.min(max_examples));
         let mut risk = accuracy.delta();
+        let mut earlier = None;
         for stage in 1_u32.. {
             let learned = self.learn_watched(&sample, &mut watch);
             let rows = sample.rows();
+            if learned.ending == Ending::CutShort {
+                let learned = best_so_far(learned, earlier, &sample);
+                return OracleRun { learned, examples: rows as u64, accurate: false };
+            }
             let mut parts = vec![sample];
             let mut drawn = rows;
             // The risks δ/(i(i+1)) add up to δ. A test may have a few errors, or luck would fail it.
@@ -53,8 +59,7 @@ impl Learner {
             let mut errors = 0;
             let may_pass =
                 |errors| upper_bound(errors, test_rows as u64, risk) <= accuracy.epsilon();
-            while learned.ending != Ending::CutShort && may_pass(errors) && drawn - rows < test_rows
-            {
+            while may_pass(errors) && drawn - rows < test_rows {
                 let wanted = TEST_BATCH.max((drawn - rows) / 4).min(test_rows - (drawn - rows));
                 let batch = oracle.draw(wanted.min(max_examples - drawn));
                 if batch.rows() == 0 {
@@ -74,8 +79,22 @@ impl Learner {
                     ((GROWTH * rows as f64) as usize).min(max_examples).saturating_sub(drawn),
                 ),
             );
+            earlier = Some(learned);
             sample = Sample::concat(vars, &parts).expect("drawn examples have no counts");
         }
         unreachable!("the sample cannot grow for ever")
+    }
+}
+
+/// Each stage starts afresh, so one that was `stopped` may fit `sample` worse than the `earlier` one.
+fn best_so_far(stopped: Learned, earlier: Option<Learned>, sample: &Sample) -> Learned {
+    match earlier {
+        Some(mut earlier)
+            if Fit::measure(&earlier.formula, sample).error() < stopped.fit.error() =>
+        {
+            (earlier.ending, earlier.trust.rows) = (Ending::CutShort, Sufficiency::Unknown);
+            earlier
+        }
+        _ => stopped,
     }
 }

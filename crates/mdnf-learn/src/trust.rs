@@ -42,6 +42,8 @@ pub enum Sufficiency {
     MoreWouldHelp,
     /// The formula does not hold up on unseen rows, or there are too few to tell.
     TooFew,
+    /// The search was cut short, so it cannot tell.
+    Unknown,
 }
 
 /// The test of a first formula on examples that it had not seen.
@@ -84,6 +86,8 @@ impl Trust {
         let rows = if fits && TruthTable::of(sample, backend).is_some() {
             error_bound = 0.0;
             Sufficiency::Complete
+        } else if ending == Ending::CutShort {
+            Sufficiency::Unknown
         } else if matches!(ending, Ending::Partial | Ending::NoStructure)
             || error_bound - fit.error() > LOOSE_BOUND
         {

@@ -100,7 +100,7 @@ fn a_stopped_search_keeps_its_terms_and_says_so() {
     let (target, sample) = planted(64, 64, 8000, 3);
     let stop = |terms| if terms >= 5 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     let learned = Learner::default().learn_watched(&sample, |progress| stop(progress.terms));
-    assert_eq!(learned.ending, Ending::CutShort);
+    assert_eq!((learned.ending, learned.trust.rows), (Ending::CutShort, Sufficiency::Unknown));
     assert!((5..target.terms().len()).contains(&learned.formula.terms().len()));
 }
 
@@ -201,4 +201,20 @@ fn an_oracle_gives_only_as_many_examples_as_the_target_needs() {
     let starved =
         Learner::default().learn_from(&mut ExampleOracle::new(target, 9), accuracy, 300, go_on);
     assert_eq!((starved.accurate, starved.examples), (false, 300));
+}
+
+#[test]
+fn a_stop_at_the_start_of_a_stage_keeps_the_formula_of_the_last() {
+    let (target, fresh) = planted(24, 16, 10_000, 8);
+    let mut oracle = ExampleOracle::new(target, 9);
+    let run = Learner::default().learn_from(
+        &mut oracle,
+        Accuracy::new(0.001, 0.05).unwrap(),
+        1 << 20,
+        |now| if now.positives > 200 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) },
+    );
+    assert_eq!((run.learned.ending, run.accurate), (Ending::CutShort, false));
+    assert_eq!(run.examples, oracle.drawn());
+    let error = |formula: &Dnf| Fit::measure(formula, &fresh).error();
+    assert!(error(&run.learned.formula) < error(&Dnf::constant(24, false)));
 }
