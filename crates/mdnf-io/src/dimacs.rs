@@ -4,7 +4,8 @@ use itertools::Itertools;
 use mdnf_core::{Literal, SignedDnf, Term, Var};
 
 use crate::error::excerpt;
-use crate::text::{Blocks, clean_name, lines};
+use crate::pla::{Pla, is_pla};
+use crate::text::{self, Blocks, clean_name, lines};
 use crate::{Error, ErrorKind, Variables};
 
 /// Starts a comment that names a variable: `c column 3 valve stuck`.
@@ -32,14 +33,18 @@ impl NamedDnf {
 /// If the text is malformed or disagrees with its header, or has weights or several outputs.
 pub fn read_dnf(source: impl Read + Send) -> Result<NamedDnf, Error> {
     let mut blocks = Blocks::new(source)?;
-    let (mut parser, mut block, mut line) = (Parser::default(), Vec::new(), 1);
-    while blocks.read(&mut block).map_err(|kind| kind.before(line))? {
-        for text in lines(&block) {
-            parser.read_line(text.trim_ascii(), line).map_err(|kind| kind.at(line))?;
-            line += 1;
-        }
+    if blocks.peek(is_pla)? {
+        return Pla::read(blocks)?.into_formula();
     }
-    if line == 1 { Err(ErrorKind::Empty.into()) } else { parser.finish() }
+    let mut parser = Parser::default();
+    blocks.for_each_line(|text, line| parser.read_line(text.trim_ascii(), line))?;
+    parser.finish()
+}
+
+/// Whether the first line that is no comment is a header of this format.
+pub(crate) fn is_dnf(text: &[u8]) -> bool {
+    let first = lines(text).map(<[u8]>::trim_ascii).find(|line| words(line).next().is_some());
+    first.is_some_and(|line| Header::parse(line, 1).is_ok())
 }
 
 /// Writes `formula` in DIMACS-DNF, with the column `names` of its variables in comments.
@@ -155,7 +160,7 @@ impl Header {
 
 impl Name {
     fn parse(text: &[u8], line: u64) -> Option<Self> {
-        let mut words = text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+        let mut words = text::words(text);
         if !NAME_COMMENT.split_whitespace().all(|word| words.next() == Some(word.as_bytes())) {
             return None;
         }
@@ -168,10 +173,9 @@ impl Name {
 /// The words of a line, up to a comment.
 fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let text = if matches!(text.first(), Some(b'c' | b'C')) { &[] } else { text };
-    let words = text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-    words.take_while(|word| *word != b"c" && word[0] != b'#')
+    text::words(text).take_while(|word| *word != b"c" && word[0] != b'#')
 }
 
 fn number(word: &[u8]) -> Option<usize> {
-    str::from_utf8(word).ok()?.parse().ok()
+    text::parsed(word)
 }

@@ -1,6 +1,6 @@
 use std::{fmt, io};
 
-use crate::{CATEGORY_LIMIT, COLUMN_LIMIT, LINE_LIMIT};
+use crate::{CATEGORY_LIMIT, CELL_LIMIT, COLUMN_LIMIT, EXPANSION_LIMIT, LINE_LIMIT};
 
 /// Why a file could not be read, and where. It displays as one line.
 #[derive(Debug)]
@@ -68,7 +68,7 @@ pub enum ErrorKind {
 
     #[error("a quote opens in this row and never closes")]
     UnclosedQuote,
-    #[error("the row has more columns than the limit of {COLUMN_LIMIT}")]
+    #[error("there are more columns than the limit of {COLUMN_LIMIT}")]
     TooManyColumns,
     #[error("the file has a header but no rows")]
     NoRows,
@@ -106,6 +106,58 @@ pub enum ErrorKind {
     MissingVariable(String),
     #[error("the formula has {}, but the file has {} for them", counted(*expected, "variable"), counted(*found, "column"))]
     VariableCount { found: usize, expected: usize },
+
+    #[error("there is no support for {0}")]
+    Unsupported(String),
+    #[error("the table has more cells than the limit of {CELL_LIMIT}")]
+    TooManyCells,
+    #[error("the file is a formula, not a table; draw examples of it with `mdnf sample`")]
+    FormulaAsTable,
+    #[error("found {0:?}, expected @relation, \"@attribute NAME TYPE\" or, after those, @data")]
+    BadArffHeader(String),
+    #[error(
+        "found {0:?}, expected values or {{INDEX VALUE, ...}} with rising indices from 0, and perhaps a {{WEIGHT}}"
+    )]
+    BadArffRow(String),
+    #[error("the row has {}, but the file declares {}; quote a value that holds a space", counted(*found, "value"), counted(*expected, "attribute"))]
+    ArffRowLength { found: usize, expected: usize },
+    #[error("{} {}, expected {expected}", column(*position, name), holds(found))]
+    BadCell { position: usize, name: Option<String>, found: String, expected: &'static str },
+    #[error("found {0:?}, expected a number as the label")]
+    BadLabel(String),
+    #[error("found {0:?}, expected a feature as INDEX:VALUE")]
+    BadFeature(String),
+    #[error("the row gives feature {0} twice")]
+    RepeatedIndex(usize),
+
+    #[error(
+        "found {0:?}, expected .i or .o (once each), .p, .ilb, .ob, .type or .e, with its value"
+    )]
+    BadPlaLine(String),
+    #[error("a PLA needs \".i INPUTS\" and \".o OUTPUTS\" before its cubes")]
+    NoPlaSizes,
+    #[error("{0} inputs or outputs are more than the limit of {COLUMN_LIMIT}")]
+    PlaTooWide(usize),
+    #[error("{keyword} must give {}", counted(*expected, "distinct name"))]
+    BadPlaNames { keyword: &'static str, expected: usize },
+    #[error(
+        "found the cube {0:?}, expected 0, 1 or - for each input, and those or ~ for each output"
+    )]
+    BadCube(String),
+    #[error("the cube that starts on line {start} does not have {} and {}", counted(*inputs, "input"), counted(*outputs, "output"))]
+    CubeLength { start: u64, inputs: usize, outputs: usize },
+    #[error(".p promises {}, but the file has {found} and no .e; it may be cut off", counted(*expected, "cube"))]
+    CubeCount { found: usize, expected: usize },
+    #[error("the PLA has {} outputs, so choose one with --target; {}", .0.len(), choices(.0, .0.len()))]
+    ChooseOutput(Vec<String>),
+    #[error("the PLA has {0} outputs, but a formula has one")]
+    FormulaOutputs(usize),
+    #[error("the cubes expand to more rows than the limit of {EXPANSION_LIMIT}")]
+    TooManyPoints,
+    #[error(
+        "the PLA lists no off-set, so it stands for all 2^{0} inputs, past the limit of {EXPANSION_LIMIT} rows; if its cubes are examples, add \".type fr\", or else draw some with `mdnf sample`"
+    )]
+    TruthTableTooLarge(usize),
 
     #[error("found {0:?}, expected the header \"p dnf VARIABLES TERMS\"")]
     BadHeader(String),

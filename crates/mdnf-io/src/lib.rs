@@ -22,6 +22,7 @@ mod dimacs;
 mod error;
 mod graph;
 mod output;
+mod pla;
 mod table;
 mod text;
 
@@ -33,5 +34,6 @@ pub use dimacs::{NamedDnf, read_dnf, write_dnf};
 pub use error::{Error, ErrorKind};
 pub use graph::{NumberedGraph, read_graph};
 pub use output::Output;
-pub use table::{CATEGORY_LIMIT, TableFile, read_table};
+pub use pla::{EXPANSION_LIMIT, write_pla};
+pub use table::{CATEGORY_LIMIT, CELL_LIMIT, TableFile, read_table};
 pub use text::{LINE_LIMIT, open};

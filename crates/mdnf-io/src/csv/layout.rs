@@ -39,6 +39,11 @@ pub enum Note {
         /// Its position, counted from one.
         position: usize,
     },
+    /// A PLA lists no off-set, so the output is 0 wherever no cube says otherwise.
+    WholeTruthTable {
+        /// The inputs that are not don't-cares.
+        rows: usize,
+    },
     /// A column of numbers holds a few words, so all of its cells are read as words.
     WordAmongNumbers {
         /// Its position, counted from one.
@@ -60,6 +65,10 @@ impl fmt::Display for Note {
                     "read column {position} as words, since line {line} holds no number there"
                 )
             }
+            Self::WholeTruthTable { rows } => write!(
+                f,
+                "read the cubes as a truth table of {rows} rows, 0 where none applies; if they are only examples, add \".type fr\""
+            ),
             Self::IndexSkipped => f.write_str("skipped the unnamed first column as row numbers"),
             Self::TargetAssumed { position } => {
                 write!(f, "took column {position} as the target, though others could be")
@@ -124,6 +133,18 @@ impl Layout {
             roles,
         };
         Ok((layout, schema))
+    }
+
+    /// The layout of a format that declares its columns by `line`.
+    pub(crate) fn declared(
+        names: Option<Vec<String>>,
+        columns: usize,
+        line: u64,
+        options: &CsvOptions,
+    ) -> Result<(Self, Schema), Error> {
+        let head =
+            Head { delimiter: b',', columns, names, titles: 0, top_line: line, body_line: line };
+        Self::new(head, options)
     }
 
     pub(crate) fn column_of(&self, role: Role) -> Option<usize> {

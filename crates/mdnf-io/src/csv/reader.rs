@@ -148,11 +148,11 @@ impl<'a> CsvReader<'a> {
         std::mem::swap(&mut self.unparsed, &mut self.spare);
         if let Err(kind) = read {
             // A damaged stream may have given wrong text, so only a long line waits its turn.
-            if matches!(kind, ErrorKind::LineTooLong | ErrorKind::UnclosedQuote) {
-                if let Err(error) = self.batcher.add(&mut self.unparsed) {
-                    self.later_fault = Some(kind);
-                    return Err(error);
-                }
+            if matches!(kind, ErrorKind::LineTooLong | ErrorKind::UnclosedQuote)
+                && let Err(error) = self.batcher.add(&mut self.unparsed)
+            {
+                self.later_fault = Some(kind);
+                return Err(error);
             }
             return Err(kind.before(self.batcher.pending.next_line));
         }

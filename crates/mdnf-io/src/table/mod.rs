@@ -1,15 +1,28 @@
 //! One entry for every format that holds examples.
 
+mod arff;
+mod arff_tokens;
+mod libsvm;
+mod sparse;
+
 use std::io::Read;
 
 use mdnf_table::{Column, Table};
 
 use crate::csv::{Layout, Role, read_delimited};
-use crate::text::Blocks;
-use crate::{CsvOptions, Error, LineMap, Note, Schema};
+use crate::dimacs::is_dnf;
+use crate::pla::{is_pla, read_examples};
+use crate::text::{Blocks, lines, words};
+use crate::{COLUMN_LIMIT, CsvOptions, Error, ErrorKind, LineMap, Note, Schema};
 
 /// The most distinct words in a column.
 pub const CATEGORY_LIMIT: usize = 1 << 24;
+
+/// The most cells that a sparse file or a PLA may stand for: 4 GiB at a bit each.
+pub const CELL_LIMIT: usize = 1 << 35;
+
+/// So many lines show whether a file is LIBSVM.
+const TELLING_LINES: usize = 100;
 
 /// A table as a file holds it.
 #[derive(Clone, Debug, PartialEq)]
@@ -18,7 +31,7 @@ pub struct TableFile {
     pub table: Table,
     /// What was left out or assumed without being asked.
     pub notes: Vec<Note>,
-    /// Where each row is in the file.
+    /// Where each row is in the file. A row of a PLA's truth table is on no line, and gets 0.
     pub lines: LineMap,
 }
 
@@ -30,7 +43,56 @@ pub struct TableFile {
 /// If the text is malformed or ambiguous, has no rows, is past a limit, or lacks a column that
 /// `options` asks for.
 pub fn read_table(source: impl Read + Send, options: &CsvOptions) -> Result<TableFile, Error> {
-    read_delimited(Blocks::new(source)?, options)
+    let mut blocks = Blocks::new(source)?;
+    match blocks.peek(Format::of)? {
+        Format::Delimited => read_delimited(blocks, options),
+        Format::Arff => arff::read(blocks, options),
+        Format::Libsvm => libsvm::read(blocks, options),
+        Format::Pla => read_examples(blocks, options),
+        Format::Dnf => Err(ErrorKind::FormulaAsTable.into()),
+    }
+}
+
+enum Format {
+    Delimited,
+    Arff,
+    Libsvm,
+    Pla,
+    Dnf,
+}
+
+impl Format {
+    fn of(text: &[u8]) -> Self {
+        let is_content = |line: &&[u8]| !matches!(line.trim_ascii(), [] | [b'%' | b'#', ..]);
+        let content = || lines(text).filter(is_content).take(TELLING_LINES);
+        let first_word = content().flat_map(words).next().unwrap_or_default();
+        let has_features = || content().map_while(libsvm::has_features).any(|has| has);
+        if [&b"@relation"[..], b"@attribute"]
+            .iter()
+            .any(|word| first_word.eq_ignore_ascii_case(word))
+        {
+            Self::Arff
+        } else if is_pla(text) {
+            Self::Pla
+        } else if is_dnf(text) {
+            Self::Dnf
+        } else if has_features() {
+            Self::Libsvm
+        } else {
+            Self::Delimited
+        }
+    }
+}
+
+/// Refuses a table that is too large, before it is built.
+pub(crate) fn check_size(rows: usize, columns: usize) -> Result<(), ErrorKind> {
+    if columns > COLUMN_LIMIT {
+        Err(ErrorKind::TooManyColumns)
+    } else if rows.saturating_mul(columns) > CELL_LIMIT {
+        Err(ErrorKind::TooManyCells)
+    } else {
+        Ok(())
+    }
 }
 
 /// How many examples each row stands for.
@@ -38,6 +100,13 @@ pub(crate) enum Counts {
     None,
     Whole(Vec<u64>),
     Weights(Vec<f64>),
+}
+
+impl Counts {
+    /// The `numbers` in the count column, if there is one.
+    fn from_column(layout: &Layout, numbers: impl FnOnce(usize) -> Vec<f64>) -> Self {
+        layout.column_of(Role::Count).map(numbers).map_or(Self::None, Self::Weights)
+    }
 }
 
 /// The table of the columns that `layout` chose. `take` is asked for each at most once.

@@ -38,6 +38,32 @@ impl<'a> Blocks<'a> {
         })
     }
 
+    /// What `look` makes of the first block, which stays unread.
+    pub(crate) fn peek<T>(&mut self, look: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {
+        let mut block = Vec::new();
+        if !self.read(&mut block).map_err(|kind| kind.before(1))? {
+            return Err(ErrorKind::Empty.into());
+        }
+        let seen = look(&block);
+        self.put_back(vec![block], None);
+        Ok(seen)
+    }
+
+    /// Gives `visit` each line and its number, and places its errors.
+    pub(crate) fn for_each_line(
+        &mut self,
+        mut visit: impl FnMut(&[u8], u64) -> Result<(), ErrorKind>,
+    ) -> Result<(), Error> {
+        let (mut block, mut line) = (Vec::new(), 1);
+        while self.read(&mut block).map_err(|kind| kind.before(line))? {
+            for text in lines(&block) {
+                visit(text, line).map_err(|kind| kind.at(line))?;
+                line += 1;
+            }
+        }
+        Ok(())
+    }
+
     /// Takes back the last blocks that were read, and the error that followed them.
     pub(crate) fn put_back(&mut self, blocks: Vec<Vec<u8>>, fault: Option<ErrorKind>) {
         let again = blocks.into_iter().map(Ok).chain(fault.map(Err));

@@ -16,3 +16,19 @@ pub(crate) fn clean_name(name: impl AsRef<[u8]>) -> String {
     let pieces = name.split(char::is_control).filter(|piece| !piece.is_empty());
     itertools::join(pieces, " ").trim().into()
 }
+
+/// The runs of text between blanks.
+pub(crate) fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
+}
+
+/// A line up to its first `#`.
+pub(crate) fn before_comment(line: &[u8]) -> &[u8] {
+    &line[..memchr::memchr(b'#', line).unwrap_or(line.len())]
+}
+
+/// The number that a word spells.
+#[inline]
+pub(crate) fn parsed<T: std::str::FromStr>(word: &[u8]) -> Option<T> {
+    str::from_utf8(word).ok()?.parse().ok()
+}
