@@ -23,6 +23,11 @@ impl AlignedWords {
         storage.truncate(start + lines * LINE_WORDS);
         Self { storage, start }
     }
+
+    /// Takes whole lines where they are, aligned or not.
+    pub(crate) fn adopt(storage: Vec<u64>) -> Self {
+        Self { storage, start: 0 }
+    }
 }
 
 impl Deref for AlignedWords {

@@ -1,8 +1,10 @@
 use std::iter::zip;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Not, Range};
 
-use crate::LINE_BITS;
+use fearless_simd::dispatch;
+
 use crate::aligned::{AlignedWords, clear_from, copy_bits};
+use crate::{Backend, LINE_BITS};
 
 /// One bit a row: labels, predictions, or the rows that a term covers.
 ///
@@ -90,7 +92,13 @@ impl BitColumn {
 
     /// How many rows are 1.
     pub fn count_ones(&self) -> usize {
-        self.words.iter().map(|word| word.count_ones() as usize).sum()
+        dispatch!(Backend::best().level(), _ => {
+            let mut ones = 0;
+            for word in self.words() {
+                ones += word.count_ones() as usize;
+            }
+            ones
+        })
     }
 
     /// The rows that are 1, in increasing order.

@@ -4,7 +4,7 @@ use crate::aligned::{AlignedWords, clear_from, copy_bits};
 use crate::{LINE_BITS, LINE_WORDS, Line, Point, Var};
 
 /// A 0/1 matrix stored by column: one packed, aligned, zero-padded column for each variable.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, Eq)]
 pub struct Columns {
     words: AlignedWords,
     vars: usize,
@@ -67,6 +67,19 @@ impl Columns {
         let mut part = Self::zeros(self.vars, rows.len());
         for var in Var::all(self.vars) {
             copy_bits(self.column(var), rows.start, part.column_mut(var), 0, rows.len());
+        }
+        part
+    }
+
+    /// A copy of the listed columns, in the order given.
+    ///
+    /// # Panics
+    /// If there is no such variable.
+    #[must_use]
+    pub fn select(&self, vars: &[Var]) -> Self {
+        let mut part = Self::zeros(vars.len(), self.rows);
+        for (place, &var) in vars.iter().enumerate() {
+            part.column_mut(Var::new(place)).copy_from_slice(self.column(var));
         }
         part
     }
@@ -136,6 +149,13 @@ impl Columns {
         Var::all(self.vars).map(|var| self.get(row, var)).collect()
     }
 
+    /// Takes over columns that are `stride` words apart, a whole number of lines.
+    pub(crate) fn adopt(words: Vec<u64>, vars: usize, rows: usize, stride: usize) -> Self {
+        let mut columns = Self { words: AlignedWords::adopt(words), vars, rows, stride };
+        Var::all(vars).for_each(|var| clear_from(columns.column_mut(var), rows));
+        columns
+    }
+
     #[inline]
     pub(crate) fn column_mut(&mut self, var: Var) -> &mut [u64] {
         let span = self.span(var);
@@ -146,5 +166,13 @@ impl Columns {
     fn span(&self, var: Var) -> Range<usize> {
         let start = var.index() * self.stride;
         start..start + self.lines() * LINE_WORDS
+    }
+}
+
+// Not derived, since adopted columns may have any stride.
+impl PartialEq for Columns {
+    fn eq(&self, other: &Self) -> bool {
+        (self.vars, self.rows) == (other.vars, other.rows)
+            && Var::all(self.vars).all(|var| self.column(var) == other.column(var))
     }
 }

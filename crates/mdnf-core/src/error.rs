@@ -25,6 +25,26 @@ pub enum Error {
         /// How many rows the inputs have.
         rows: usize,
     },
+    /// A buffer is not of the size that its matrix needs.
+    #[error("{found} {unit} do not make {rows} rows of {vars} variables in this layout")]
+    WrongShape {
+        /// `"bytes"` or `"words"`.
+        unit: &'static str,
+        /// How many there were.
+        found: usize,
+        /// The number of variables that was given.
+        vars: usize,
+        /// The number of rows that was given.
+        rows: usize,
+    },
+    /// A byte that stands for a cell is neither 0 nor 1.
+    #[error("the byte at index {position} is {found}, expected 0 or 1")]
+    NotABit {
+        /// Its index in the buffer.
+        position: usize,
+        /// Its value.
+        found: u8,
+    },
     /// The row counts add up to more than [`Sample::TOTAL_LIMIT`].
     #[error("the row counts add up to more than the limit of {}", Sample::TOTAL_LIMIT)]
     CountOverflow,

@@ -30,6 +30,7 @@ mod dnf;
 mod error;
 mod evaluate;
 mod oracle;
+mod packing;
 mod point;
 mod probability;
 mod rows;

@@ -3,6 +3,7 @@ use std::ops::Range;
 use fearless_simd::dispatch;
 
 use crate::aligned::{AlignedWords, clear_from};
+use crate::packing::transpose;
 use crate::transpose::Scratch;
 use crate::{Backend, BitColumn, Columns, LINE_BITS, LINE_WORDS, Line, ones};
 
@@ -113,14 +114,7 @@ impl Rows {
 
     /// The same matrix, by column.
     pub fn to_columns(&self, backend: Backend) -> Columns {
-        let mut columns = Columns::zeros(self.vars, self.rows);
-        let mut scratch = Scratch::new();
-        dispatch!(backend.level(), simd => {
-            for line in 0..columns.lines() {
-                scratch.rows_to_line(simd, &self.words[line * LINE_BITS * self.row_words()..], &mut columns, line);
-            }
-        });
-        columns
+        transpose(&self.words, self.vars, self.rows, backend)
     }
 
     #[inline]
