@@ -159,6 +159,11 @@ impl SetCounts {
         cells.iter().enumerate().map(|(pattern, &rows)| sign(pattern) * rows as i64).sum()
     }
 
+    /// Takes away the table of the largest sets.
+    pub(crate) fn pop_table(&mut self) -> Vec<u64> {
+        self.by_size.pop().expect("the empty set has a table")
+    }
+
     fn lookup(&self, set: impl Iterator<Item = Var>) -> u64 {
         let (size, rank) =
             set.fold((0, 0), |(size, rank), var| (size + 1, rank + choose(var.index(), size + 1)));
@@ -167,13 +172,14 @@ impl SetCounts {
 }
 
 /// As [`choose`], where the result may be too large for an integer.
-fn set_count(vars: usize, size: usize) -> f64 {
+pub(crate) fn set_count(vars: usize, size: usize) -> f64 {
     let Some(left_out) = vars.checked_sub(size) else { return 0.0 };
     (0..size.min(left_out))
         .fold(1.0, |sets, taken| sets * (vars - taken) as f64 / (taken + 1) as f64)
 }
 
-fn choose(from: usize, size: usize) -> usize {
+#[inline]
+pub(crate) fn choose(from: usize, size: usize) -> usize {
     match size {
         1 => from,
         2 => from * from.saturating_sub(1) / 2,

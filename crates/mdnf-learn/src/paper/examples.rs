@@ -215,7 +215,7 @@ pub(super) fn reading_work(vars: usize, rows: f64, sets: f64) -> f64 {
 }
 
 /// The number of binary digits of the largest row count.
-pub(super) fn count_bits(sample: &Sample) -> usize {
+fn count_bits(sample: &Sample) -> usize {
     let largest = sample.counts().map_or(1, |counts| counts.iter().copied().max().unwrap_or(0));
     (u64::BITS - largest.leading_zeros()) as usize
 }

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 use mdnf_core::{BitColumn, Sample, Term, Var};
+use mdnf_fourier::{MarkedRows, SetCounts};
 
-use super::coefficients::Counter;
 use super::parameters::choose_up_to;
 
 /// The chance that uniform examples are called biased.
@@ -25,13 +25,13 @@ pub struct Bias {
 pub fn find_bias(sample: &Sample) -> Option<Bias> {
     let (vars, total) = (sample.vars(), sample.total() as f64);
     let degree = if vars <= PAIR_VARS { 2 } else { 1 };
-    let mut counter = Counter::new(vars, degree).expect("the table is small");
-    counter.add(sample, &!&BitColumn::zeros(sample.rows()));
+    let mut counts = SetCounts::new(vars, degree).expect("the table is small");
+    let every_row = !&BitColumn::zeros(sample.rows());
+    counts.add_rows(&MarkedRows::new(sample.inputs(), &every_row).with_counts(sample.counts()));
     // Hoeffding's bound on a sum of fair signs, for all the sets at once.
     let margin = (2.0 * total * (2.0 * choose_up_to(vars, degree) / FALSE_ALARM).ln()).sqrt();
     (1..=degree).find_map(|size| {
-        let sums =
-            Var::all(vars).combinations(size).map(|set| (counter.counts.parity_sum(&set), set));
+        let sums = Var::all(vars).combinations(size).map(|set| (counts.parity_sum(&set), set));
         let (sum, set) = sums.max_by_key(|(sum, _)| sum.abs())?;
         let share = (1.0 - sum as f64 / total) / 2.0;
         (sum.abs() as f64 > margin).then(|| Bias { set: Term::from_iter(set), share })

@@ -11,6 +11,7 @@ fn every_command_explains_itself() {
         "score --help",
         "compare --help",
         "check --help",
+        "fourier --help",
         "cliques --help",
     ]));
 }

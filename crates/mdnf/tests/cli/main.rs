@@ -4,6 +4,7 @@ mod algorithms;
 mod check;
 mod cliques;
 mod errors;
+mod fourier;
 mod help;
 mod reports;
 mod trust;

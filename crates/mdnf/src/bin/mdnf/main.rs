@@ -6,6 +6,7 @@ mod cliques;
 mod compare;
 mod console;
 mod files;
+mod fourier;
 mod generate;
 mod in_order;
 mod learn;
@@ -55,6 +56,8 @@ enum Command {
     Compare(compare::Compare),
     /// Measure the conditions under which Algorithm A is sure to learn a formula
     Check(check::Check),
+    /// List the sets of columns with the largest Fourier coefficients
+    Fourier(fourier::Coefficients),
     /// List or count the cliques of a graph or a uniform hypergraph
     Cliques(cliques::ListCliques),
 }
@@ -72,6 +75,7 @@ impl Cli {
             Command::Score(command) => command.run(console),
             Command::Compare(command) => command.run(console),
             Command::Check(command) => command.run(console),
+            Command::Fourier(command) => command.run(console),
             Command::Cliques(command) => command.run(console),
         })
     }

@@ -38,6 +38,11 @@ impl Table {
         Ok(table)
     }
 
+    /// The table, a batch of rows at a time.
+    pub fn batches(&self, console: Console) -> Result<CsvReader<'static>> {
+        self.reader(&self.options(Target::Last), console)
+    }
+
     /// Gives `visit` each batch of rows, with the labels that the formula in `model` predicts.
     ///
     /// `default_target` applies when the user names no target.
@@ -51,10 +56,7 @@ impl Table {
         files::share_no_stdin(model, &self.data)?;
         let model = files::read_formula(model)?;
         let options = CsvOptions { variables: model.variables(), ..self.options(default_target) };
-        let reader = open(&self.data)
-            .and_then(|source| CsvReader::new(source, &options))
-            .map_err(blame(&self.data))?;
-        self.pass_on_notes(reader.schema(), console);
+        let reader = self.reader(&options, console)?;
         let _spinner = console.spinner("Reading");
         for batch in reader {
             let (sample, _) = batch.map_err(blame(&self.data))?;
@@ -66,6 +68,14 @@ impl Table {
     pub fn require_examples(&self, examples: u64) -> Result<()> {
         ensure!(examples > 0, "{}: no row has a count above 0", input_name(&self.data));
         Ok(())
+    }
+
+    fn reader(&self, options: &CsvOptions, console: Console) -> Result<CsvReader<'static>> {
+        let reader = open(&self.data)
+            .and_then(|source| CsvReader::new(source, options))
+            .map_err(blame(&self.data))?;
+        self.pass_on_notes(reader.schema(), console);
+        Ok(reader)
     }
 
     fn options(&self, default_target: Target) -> CsvOptions {
