@@ -174,6 +174,13 @@ pub enum ErrorKind {
     #[error("the \"c column\" lines must give each of the {0} variables its own name, in order")]
     BadNames(usize),
 
+    #[error("the JSON is not a model; save one with `mdnf learn -o model.json`")]
+    NotAModel,
+    #[error("the model is damaged: {0}")]
+    DamagedModel(String),
+    #[error("the model is of version {0}, but this mdnf reads up to version {newest}; upgrade mdnf", newest = crate::MODEL_VERSION)]
+    NewerModel(u64),
+
     #[error(transparent)]
     InvalidGraph(#[from] mdnf_hyper::Error),
     #[error("found {0:?}, expected the header \"p edge VERTICES EDGES\"")]

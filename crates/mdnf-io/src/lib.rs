@@ -21,8 +21,10 @@ mod csv;
 mod dimacs;
 mod error;
 mod graph;
+mod model;
 mod output;
 mod pla;
+mod sql;
 mod table;
 mod text;
 
@@ -33,7 +35,9 @@ pub use csv::{
 pub use dimacs::{NamedDnf, read_dnf, write_dnf};
 pub use error::{Error, ErrorKind};
 pub use graph::{NumberedGraph, read_graph};
+pub use model::{MODEL_VERSION, read_model, write_model};
 pub use output::Output;
 pub use pla::{EXPANSION_LIMIT, write_pla};
+pub use sql::write_sql;
 pub use table::{CATEGORY_LIMIT, CELL_LIMIT, TableFile, read_table};
 pub use text::{LINE_LIMIT, open};

@@ -26,6 +26,17 @@ impl Confusion {
         }
     }
 
+    /// The same counts, with the other class as the positive one.
+    #[must_use]
+    pub fn flipped(self) -> Self {
+        Self {
+            true_positives: self.true_negatives,
+            false_positives: self.false_negatives,
+            false_negatives: self.false_positives,
+            true_negatives: self.true_positives,
+        }
+    }
+
     /// The examples that are predicted rightly.
     pub fn correct(&self) -> u64 {
         self.true_positives + self.true_negatives

@@ -107,7 +107,7 @@ impl<'a> Encoding<'a> {
         let (tally, _) =
             proposer.tally(numbers_at(&self.table.places[holds.column])?, Some(&decided));
         let (threshold, errors) = tally.best_threshold(!literal.negated)?;
-        (errors < sample.total_in(&(&wrong & &decided)).div_ceil(2)).then(|| Offer {
+        (errors < sample.total_in(&(&wrong & &decided)).div_ceil(2)).then_some(Offer {
             holds: Condition { test: Test::AtLeast(threshold), ..*holds },
             fails: Condition { test: Test::Below(threshold), ..*fails },
         })

@@ -84,6 +84,11 @@ impl Model {
         }
     }
 
+    /// Whether `classes` come from a table. A bare formula does not say what it describes.
+    pub fn knows_labels(&self) -> bool {
+        !self.classes.target.is_empty()
+    }
+
     /// The number of conditions in all rules.
     pub fn conditions(&self) -> usize {
         self.rules.iter().map(|rule| rule.conditions.len()).sum()

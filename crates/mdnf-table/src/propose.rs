@@ -31,7 +31,6 @@ pub(crate) struct Offer {
 pub enum Note {
     RowNames { column: String },
     RareCategories { column: String, left_out: usize },
-    NotAllNumbers { column: String, word: String },
 }
 
 impl fmt::Display for Note {
@@ -44,12 +43,6 @@ impl fmt::Display for Note {
                 write!(
                     f,
                     "column {column:?} has many values; the rarest {left_out} get no condition"
-                )
-            }
-            Self::NotAllNumbers { column, word } => {
-                write!(
-                    f,
-                    "column {column:?} holds {word:?}, so its numbers are taken as categories"
                 )
             }
         }
@@ -153,15 +146,11 @@ impl Proposer<'_> {
             return (vec![flag_tests(true)], has_missing);
         }
         let values = seen.len();
-        let not_numbers = seen.iter().filter(|(word, _)| word.parse::<f64>().is_err());
-        let odd_word = not_numbers.exactly_one().ok().filter(|_| values > 2).map(|odd| odd.0);
         if values > FEW_CATEGORIES {
             seen.sort_unstable_by_key(|&(word, count)| (Reverse(count), word));
             seen.truncate(seen.partition_point(|&(_, count)| count > 1).min(MOST_CATEGORIES));
         }
-        if let Some(word) = odd_word {
-            *note = Some(Note::NotAllNumbers { column: name.into(), word: word.into() });
-        } else if seen.len() < values {
+        if seen.len() < values {
             *note =
                 Some(Note::RareCategories { column: name.into(), left_out: values - seen.len() });
         }

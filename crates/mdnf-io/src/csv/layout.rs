@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 
 use itertools::Itertools;
@@ -202,7 +202,14 @@ impl<'a> Chooser<'a> {
         }
         let (named, expected) = match &options.variables {
             Variables::Named(names) if self.head.names.is_some() => {
-                (Some(names.iter().map(|name| self.assign_variable(name)).try_collect()?), None)
+                let present: HashSet<_> = self.head.names.iter().flatten().collect();
+                let is_read =
+                    |name: &&String| present.contains(name) || !options.optional.contains(*name);
+                let names = names.iter().filter(is_read).collect_vec();
+                (
+                    Some(names.into_iter().map(|name| self.assign_variable(name)).try_collect()?),
+                    None,
+                )
             }
             Variables::Named(names) => (None, Some(names.len())),
             Variables::Positional(vars) => (None, Some(*vars)),

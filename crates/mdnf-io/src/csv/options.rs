@@ -1,4 +1,7 @@
+use std::collections::HashSet;
+
 use mdnf_core::Backend;
+use mdnf_table::{Model, Test, Value};
 
 use super::Decimal;
 
@@ -15,6 +18,8 @@ pub struct CsvOptions {
     pub ignore: Vec<String>,
     /// The variables.
     pub variables: Variables,
+    /// Those of [`Variables::Named`] that a file with a header may lack.
+    pub optional: HashSet<String>,
     /// Whether the first row of delimited text holds names. By default its cells decide.
     pub header: Option<bool>,
     /// The decimal mark, for numbers such as `1,234` that do not show it.
@@ -23,6 +28,28 @@ pub struct CsvOptions {
     pub words: Vec<String>,
     /// The instruction set to parse with.
     pub backend: Backend,
+}
+
+impl CsvOptions {
+    /// Asks for the columns that `model` reads, typed as it learned them.
+    #[must_use]
+    pub fn for_model(self, model: &Model) -> Self {
+        let names = Vec::from_iter(model.columns.iter().map(|column| column.name.clone()));
+        let (mut optional, mut words) = (HashSet::from_iter(names.clone()), Vec::new());
+        for condition in model.rules.iter().flat_map(|rule| &rule.conditions) {
+            let name = &names[condition.column];
+            optional.remove(name);
+            if let Test::Is(Value::Word(_)) | Test::IsNot(Value::Word(_)) = condition.test {
+                words.push(name.clone());
+            }
+        }
+        let variables = if model.is_named {
+            Variables::Named(names)
+        } else {
+            Variables::Positional(names.len())
+        };
+        Self { variables, optional, words, ..self }
+    }
 }
 
 /// Where the labels are.

@@ -201,7 +201,7 @@ impl Typer<'_> {
     /// The columns that a model knows to hold words.
     fn word_columns(&self, schema: &Schema) -> HashSet<usize> {
         let names = match &self.options.variables {
-            Variables::Named(names) => names,
+            Variables::Named(names) if !schema.has_header => names,
             _ => &schema.names,
         };
         let wanted: HashSet<_> = self.options.words.iter().collect();

@@ -1,0 +1,181 @@
+//! `model.json`. Its types are spelled out here, so that no change elsewhere can alter the format.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::{self, Read, Write};
+
+use mdnf_table::{Classes, Condition, Evidence, Heading, Model, Rule, Spelling, Test, Value};
+use serde::{Deserialize, Serialize};
+
+use crate::text::Blocks;
+use crate::{Error, ErrorKind, read_dnf};
+
+const FORMAT: &str = "mdnf-model";
+/// The version of `model.json` that is written, and the newest that is read.
+pub const MODEL_VERSION: u64 = 1;
+
+/// Reads a `model.json` or, from text that does not open with `{`, a formula.
+///
+/// # Errors
+/// If the file is damaged, is some other JSON, or is of a newer version.
+pub fn read_model(source: impl Read + Send) -> Result<Model, Error> {
+    let (mut blocks, mut block, mut text) = (Blocks::new(source)?, Vec::new(), Vec::new());
+    while blocks.read(&mut block)? {
+        text.extend_from_slice(&block);
+    }
+    if !text.trim_ascii_start().starts_with(b"{") {
+        let named = read_dnf(&text[..])?;
+        return Ok(Model::from_formula(&named.formula, named.names));
+    }
+    let text = text.trim_ascii_end();
+    let damaged = |error: serde_json::Error| ErrorKind::DamagedModel(error.to_string());
+    let Stamp { format, version } = serde_json::from_slice(text).map_err(damaged)?;
+    if format != FORMAT {
+        return Err(ErrorKind::NotAModel.into());
+    }
+    match version.as_u64() {
+        Some(MODEL_VERSION) => {}
+        Some(newer @ MODEL_VERSION..) => return Err(ErrorKind::NewerModel(newer).into()),
+        _ => return Err(ErrorKind::DamagedModel(format!("its version is {version}")).into()),
+    }
+    let file: ModelFile = serde_json::from_slice(text).map_err(damaged)?;
+    Ok(file.into_model().map_err(ErrorKind::DamagedModel)?)
+}
+
+/// Writes `model` as JSON, which [`read_model`] turns back into the same model.
+///
+/// # Errors
+/// If `out` does.
+pub fn write_model(mut out: impl Write, model: &Model) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut out, &ModelFile::of(model))?;
+    writeln!(out)
+}
+
+/// What every version has.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Stamp {
+    format: serde_json::Value,
+    version: serde_json::Value,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ModelFile {
+    format: String,
+    version: u64,
+    target: String,
+    positive: String,
+    other_labels: Vec<String>,
+    rules: Vec<RuleEntry>,
+    otherwise: Counts,
+    match_by_name: bool,
+    columns: Vec<String>,
+    spellings: BTreeMap<String, Spelling>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct RuleEntry {
+    conditions: Vec<ConditionEntry>,
+    #[serde(with = "EvidenceEntry")]
+    examples: Evidence,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Evidence", deny_unknown_fields)]
+struct EvidenceEntry {
+    positives: u64,
+    unique: u64,
+    negatives: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Counts(#[serde(with = "EvidenceEntry")] Evidence);
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ConditionEntry {
+    column: String,
+    #[serde(with = "TestEntry")]
+    test: Test,
+    or_missing: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Test", rename_all = "snake_case")]
+enum TestEntry {
+    Flag(bool),
+    Is(#[serde(with = "ValueEntry")] Value),
+    IsNot(#[serde(with = "ValueEntry")] Value),
+    AtLeast(f64),
+    Below(f64),
+    Between(f64, f64),
+    Missing,
+    Present,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Value", untagged, expecting = "expected a string or a number")]
+enum ValueEntry {
+    Word(String),
+    Number(f64),
+}
+
+impl ModelFile {
+    fn of(model: &Model) -> Self {
+        let condition = |condition: &Condition| ConditionEntry {
+            column: model.columns[condition.column].name.clone(),
+            test: condition.test.clone(),
+            or_missing: condition.or_missing,
+        };
+        let rule = |rule: &Rule| RuleEntry {
+            conditions: rule.conditions.iter().map(condition).collect(),
+            examples: rule.evidence,
+        };
+        let spelling = |column: &Heading| Some((column.name.clone(), column.spelling.clone()?));
+        let Classes { target, positive, others } = model.classes.clone();
+        Self {
+            format: FORMAT.into(),
+            version: MODEL_VERSION,
+            target,
+            positive,
+            other_labels: others,
+            rules: model.rules.iter().map(rule).collect(),
+            otherwise: Counts(model.otherwise),
+            match_by_name: model.is_named,
+            columns: model.columns.iter().map(|column| column.name.clone()).collect(),
+            spellings: model.columns.iter().filter_map(spelling).collect(),
+        }
+    }
+
+    fn into_model(mut self) -> Result<Model, String> {
+        let positions: HashMap<_, _> = self.columns.iter().zip(0..).collect();
+        if positions.len() < self.columns.len() {
+            return Err("it lists a column twice".into());
+        }
+        if self.other_labels.contains(&self.positive) {
+            return Err("its positive label is also among the others".into());
+        }
+        let condition = |ConditionEntry { column, test, or_missing }| match positions.get(&column) {
+            Some(&column) => Ok(Condition { column, test, or_missing }),
+            None => Err(format!("a rule uses {column:?}, which is not among its columns")),
+        };
+        let rule = |RuleEntry { conditions, examples }| {
+            let conditions = conditions.into_iter().map(condition).collect::<Result<_, _>>()?;
+            Ok(Rule { conditions, evidence: examples })
+        };
+        let rules = self.rules.into_iter().map(rule).collect::<Result<_, String>>()?;
+        let heading = |name| Heading { spelling: self.spellings.remove(&name), name };
+        Ok(Model {
+            columns: self.columns.into_iter().map(heading).collect(),
+            is_named: self.match_by_name,
+            classes: Classes {
+                target: self.target,
+                positive: self.positive,
+                others: self.other_labels,
+            },
+            rules,
+            otherwise: self.otherwise.0,
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! `model.json` and SQL. `model-v1.json` stands for the files that users have saved: never edit it.
+
+use mdnf_io::{CsvOptions, Target, read_model, read_table, write_model, write_sql};
+
+const VERSION_1: &str = include_str!("model-v1.json");
+
+#[test]
+fn a_version_1_file_predicts_as_it_did() {
+    let model = read_model(VERSION_1.as_bytes()).unwrap();
+    let rows = "grade,owner,\"the \"\"town\"\"\",age\n\
+        1,yes,Ely,37\n1,yes,O'Fallon,37\n1,yes,,52\n1,yes,Ely,52.5\n2,no,Ely,\n1,no,Ely,80\n1,no,,80\n";
+    let options = CsvOptions { target: Target::None, ..CsvOptions::default() }.for_model(&model);
+    let table = read_table(rows.as_bytes(), &options).unwrap().table;
+    assert_eq!(
+        model.fired(&table).unwrap(),
+        [Some(0), None, Some(0), None, Some(1), Some(2), None]
+    );
+}
+
+#[test]
+fn reading_undoes_writing() {
+    let (model, mut text) = (read_model(VERSION_1.as_bytes()).unwrap(), Vec::new());
+    write_model(&mut text, &model).unwrap();
+    assert_eq!(read_model(&text[..]).unwrap(), model);
+    let resaved = format!("\u{feff}\r\n{}", VERSION_1.replace('\n', "\r\n"));
+    assert_eq!(read_model(resaved.as_bytes()).unwrap(), model);
+}
+
+#[test]
+fn damaged_and_newer_files_are_refused_by_name() {
+    let cases = [
+        (VERSION_1.replace("\"version\": 1", "\"version\": 2, \"new\": 0"), "is of version 2"),
+        (VERSION_1.replace("\"version\": 1,", ""), "its version is null"),
+        (VERSION_1[..300].into(), "is damaged: EOF"),
+        (VERSION_1.replace("at_least", "at_most"), "unknown variant `at_most`"),
+        (VERSION_1.replace("\"grade\", \"unused\"", "\"unused\""), "a rule uses \"grade\""),
+        (VERSION_1.replace("\"unused\"", "\"age\""), "a column twice"),
+        ("{\"terms\": 3}".into(), "not a model"),
+    ];
+    for (text, cause) in cases {
+        let message = read_model(text.as_bytes()).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn sql_quotes_names_and_values() {
+    let mut sql = Vec::new();
+    write_sql(&mut sql, &read_model(VERSION_1.as_bytes()).unwrap()).unwrap();
+    let expected = r#"(
+     ("age" >= 37 AND "age" < 52.5 AND ("the ""town""" <> 'O''Fallon' OR "the ""town""" IS NULL) AND "owner" = 'yes')
+  OR ("age" IS NULL AND "grade" = 2)
+  OR ("age" >= 80 AND "the ""town""" IS NOT NULL AND "grade" < 2)
+) IS TRUE
+"#;
+    assert_eq!(String::from_utf8(sql).unwrap(), expected);
+}
