@@ -131,7 +131,14 @@ fn a_models_columns_of_words_stay_words() {
 }
 
 #[test]
-fn a_word_among_numbers_is_noted() {
+fn likely_slips_are_noted() {
+    let slips = "c,y\nred,1\nblue,0\nRed.,1\nblue,0\nTotal,2\n";
+    let options = CsvOptions { header: Some(true), ..CsvOptions::default() };
+    assert_eq!(
+        read_table(slips.as_bytes(), &options).unwrap().notes,
+        [Note::TotalRow { line: 6 }, Note::Lookalikes { position: 1, lines: [2, 4] }]
+    );
+
     let text = format!("a,y\n{}4o,1\n", "37,0\n".repeat(20));
     let notes = read_table(text.as_bytes(), &CsvOptions::default()).unwrap().notes;
     assert_eq!(notes, [Note::WordAmongNumbers { position: 1, line: 22 }]);

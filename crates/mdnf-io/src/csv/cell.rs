@@ -8,9 +8,11 @@ pub(super) fn is_missing(cell: &[u8]) -> bool {
 /// Whether a cell says so among numbers, though among words it would be a word.
 pub(super) fn is_missing_number(cell: &[u8]) -> bool {
     spells(cell, &["-", "--", ".", "none", "n.a.", "missing"])
+        || spells(cell, &["#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"])
 }
 
-fn spells(cell: &[u8], words: &[&str]) -> bool {
+/// Whether a cell is one of `words`, in any case.
+pub(super) fn spells(cell: &[u8], words: &[&str]) -> bool {
     words.iter().any(|word| cell.eq_ignore_ascii_case(word.as_bytes()))
 }
 

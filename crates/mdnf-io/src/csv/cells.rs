@@ -56,6 +56,10 @@ impl Cells {
         self.pieces.iter().flat_map(Piece::iter)
     }
 
+    pub(super) fn last(&self) -> Option<&[u8]> {
+        self.pieces.iter().rev().find_map(|piece| piece.iter().last())
+    }
+
     /// The column, if every cell is a bare `0` or `1`.
     pub(super) fn digits(&self) -> Option<BitColumn> {
         let is_digits = |piece: &Piece| piece.ends.is_empty() && piece.spelling.is_none();

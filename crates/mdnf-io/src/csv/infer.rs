@@ -1,8 +1,8 @@
 //! The type of a column, from all of its cells.
 
-use std::collections::HashMap;
-
 use mdnf_table::{Categories, Column, flag};
+
+use rustc_hash::FxHashMap;
 
 use super::cells::Cells;
 use super::{Decimal, cell};
@@ -69,7 +69,7 @@ fn numbers(cells: &Cells, mark: Decimal) -> Option<Vec<f64>> {
 }
 
 fn words(cells: &Cells) -> Result<Categories, Fault> {
-    let (mut known, mut values, mut codes) = (HashMap::new(), Vec::new(), Vec::new());
+    let (mut known, mut values, mut codes) = (FxHashMap::default(), Vec::new(), Vec::new());
     let mut flags: Vec<&str> = Vec::new();
     for (row, text) in cells.iter().enumerate() {
         let code = match known.get(text) {
@@ -95,13 +95,30 @@ fn words(cells: &Cells) -> Result<Categories, Fault> {
     Ok(Categories::from_codes(values, &codes))
 }
 
-/// The first word in a column where at most one cell in ten is not a number.
+/// The first word among numbers, if it is the only one or at most one cell in ten is a word.
 fn stray_word(words: &Categories) -> Option<usize> {
     let is_word = Vec::from_iter(words.values().map(|text| cell::value(text.as_bytes()).is_none()));
     let holds_word = |&code: &u32| is_word.get(code as usize) == Some(&true);
     let strays = words.codes().iter().filter(|code| holds_word(code)).count();
     let filled = words.codes().iter().filter(|&&code| code != Categories::MISSING).count();
+    let has_digits = |text: &str| text.bytes().any(|byte| byte.is_ascii_digit());
     let has_numbers =
-        words.values().any(|text| cell::count(text.as_bytes()) > Some(1) || text.contains('.'));
-    words.codes().iter().position(holds_word).filter(|_| has_numbers && 10 * strays <= filled)
+        words.values().zip(&is_word).any(|(text, is_word)| !is_word && has_digits(text));
+    words
+        .codes()
+        .iter()
+        .position(holds_word)
+        .filter(|_| has_numbers && strays <= filled.div_ceil(10))
+}
+
+/// The first rows of two values that differ only in case or in a final full stop.
+pub(super) fn lookalikes(words: &Categories) -> Option<[usize; 2]> {
+    let mut seen = FxHashMap::default();
+    // In codes of one letter, case is likely to mean something.
+    let mut values = words.values().zip(0..).filter(|(text, _)| text.len() > 1);
+    let codes = values.find_map(|(text, code)| {
+        Some([seen.insert(text.trim_end_matches('.').to_lowercase(), code)?, code])
+    })?;
+    let [first, second] = codes.map(|code| words.codes().iter().position(|&other| other == code));
+    Some([first?, second?])
 }

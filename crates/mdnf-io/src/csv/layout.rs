@@ -1,81 +1,12 @@
 use std::collections::{HashMap, HashSet};
-use std::fmt;
 
 use itertools::Itertools;
 use mdnf_core::Var;
 
 use super::head::Head;
-use super::{CsvOptions, Target, Variables};
+use super::{CsvOptions, Note, Schema, Target, Variables};
 use crate::error::excerpt;
 use crate::{Error, ErrorKind};
-
-/// What the columns of a table were taken to be.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Schema {
-    /// A distinct name for each variable: its header cell or, without one, `x1`, `x2` and so on.
-    /// Names hold no control characters.
-    pub names: Vec<String>,
-    /// The name of the target column (`y` if it has none), if there is one.
-    pub target: Option<String>,
-    /// Whether the names come from the file.
-    pub has_header: bool,
-    /// What was left out without being asked.
-    pub notes: Vec<Note>,
-}
-
-/// A part of the file that the reader left out, and that the user may want to hear of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Note {
-    /// There was text above the table.
-    TitleSkipped {
-        /// The line that the table starts on.
-        table_line: u64,
-    },
-    /// The first column has no name, as when pandas or R saves row numbers.
-    IndexSkipped,
-    /// The formula's variables left several columns over, and the last became the target.
-    TargetAssumed {
-        /// Its position, counted from one.
-        position: usize,
-    },
-    /// A PLA lists no off-set, so the output is 0 wherever no cube says otherwise.
-    WholeTruthTable {
-        /// The inputs that are not don't-cares.
-        rows: usize,
-    },
-    /// A column of numbers holds a few words, so all of its cells are read as words.
-    WordAmongNumbers {
-        /// Its position, counted from one.
-        position: usize,
-        /// The line of the first word.
-        line: u64,
-    },
-}
-
-impl fmt::Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::TitleSkipped { table_line } => {
-                write!(f, "skipped the text above the table, which starts on line {table_line}")
-            }
-            Self::WordAmongNumbers { position, line } => {
-                write!(
-                    f,
-                    "read column {position} as words, since line {line} holds no number there"
-                )
-            }
-            Self::WholeTruthTable { rows } => write!(
-                f,
-                "read the cubes as a truth table of {rows} rows, 0 where none applies; if they are only examples, add \".type fr\""
-            ),
-            Self::IndexSkipped => f.write_str("skipped the unnamed first column as row numbers"),
-            Self::TargetAssumed { position } => {
-                write!(f, "took column {position} as the target, though others could be")
-            }
-        }
-    }
-}
 
 /// What a column is for.
 #[derive(Clone, Copy, PartialEq, Eq)]

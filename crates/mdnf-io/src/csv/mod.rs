@@ -16,15 +16,16 @@ mod number;
 mod options;
 mod parse;
 mod reader;
+mod schema;
 mod typed;
 mod writer;
 
 pub(crate) use layout::{Layout, Role};
-pub use layout::{Note, Schema};
 pub use line_map::LineMap;
 pub use number::Decimal;
 pub use options::{CsvOptions, Target, Variables};
 pub use reader::{CsvReader, Dataset, read_csv};
+pub use schema::{Note, Schema};
 pub(crate) use typed::read_delimited;
 pub use writer::CsvWriter;
 

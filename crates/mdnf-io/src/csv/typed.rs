@@ -8,7 +8,7 @@ use mdnf_table::{Column, Table};
 use rayon::prelude::*;
 
 use super::cells::{Cells, Piece};
-use super::infer::{Fault, Reading};
+use super::infer::{Fault, Reading, lookalikes};
 use super::layout::{Layout, Role};
 use super::parse::Spellings;
 use super::reader::Remainder;
@@ -71,6 +71,12 @@ fn read_remainder(
             None if texts.is_empty() => break,
             None => {}
         }
+    }
+    let is_total = |cell: &[u8]| cell::spells(cell, &["total", "totals", "grand total", "sum"]);
+    if columns[0].last().is_some_and(is_total)
+        && columns[0].iter().filter(|c| is_total(c)).count() == 1
+    {
+        schema.notes.push(Note::TotalRow { line: lines.line(rows - 1) });
     }
     let typer = Typer { layout: &layout, lines: &lines, options };
     let (mut typed, counts) = typer.settle(&columns, &mut schema)?;
@@ -181,6 +187,8 @@ impl Typer<'_> {
                     let note =
                         |row| Note::WordAmongNumbers { position, line: self.lines.line(row) };
                     schema.notes.extend(stray.map(note));
+                    let lines = lookalikes(&words).map(|rows| rows.map(|row| self.lines.line(row)));
+                    schema.notes.extend(lines.map(|lines| Note::Lookalikes { position, lines }));
                     Column::Categories(words)
                 }
                 Err(Fault::NotUtf8 { row }) => {
