@@ -7,6 +7,7 @@ mod errors;
 mod fourier;
 mod help;
 mod reports;
+mod signed;
 mod trust;
 
 use std::fs;

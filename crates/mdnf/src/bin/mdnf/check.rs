@@ -15,7 +15,7 @@ use crate::text::{conjunction, counted, names_in};
 
 #[derive(Args)]
 pub struct Check {
-    /// A monotone formula, in DIMACS-DNF
+    /// A monotone formula, in DIMACS-DNF or PLA
     formula: PathBuf,
     /// The size of the sets of variables
     #[arg(long, value_name = "S")]

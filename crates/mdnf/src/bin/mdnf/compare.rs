@@ -17,7 +17,7 @@ use crate::text::{conjunction, names_in, percent};
 
 #[derive(Args)]
 pub struct Compare {
-    /// The formula taken as the truth, in DIMACS-DNF
+    /// The formula taken as the truth, in DIMACS-DNF or PLA
     reference: PathBuf,
     /// The formula to judge
     other: PathBuf,

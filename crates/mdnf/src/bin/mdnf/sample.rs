@@ -15,7 +15,7 @@ const BATCH_CELLS: usize = 1 << 27;
 
 #[derive(Args)]
 pub struct Sample {
-    /// The formula that gives the labels, in DIMACS-DNF
+    /// The formula that gives the labels, in DIMACS-DNF or PLA
     formula: PathBuf,
     /// Number of examples
     #[arg(long, value_name = "M")]
