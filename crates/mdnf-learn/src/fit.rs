@@ -1,4 +1,6 @@
-use mdnf_core::{Backend, Dnf, Sample};
+use std::iter::zip;
+
+use mdnf_core::{Backend, Columns, Dnf, Sample, SignedDnf};
 use mdnf_fourier::Coverage;
 
 /// How a formula fits a sample. Every number counts examples, so it honours row counts.
@@ -24,6 +26,8 @@ pub struct TermFit {
     pub support: u64,
     /// Those of them that no other term covers.
     pub unique: u64,
+    /// Negative examples that the term covers.
+    pub false_alarms: u64,
 }
 
 impl TermFit {
@@ -42,16 +46,36 @@ impl Fit {
     /// # Panics
     /// If the sample lacks a variable that a term uses.
     pub fn measure(formula: &Dnf, sample: &Sample) -> Self {
-        let coverage = Coverage::new(
-            formula.terms(),
-            sample.inputs(),
-            sample.labels(),
-            sample.counts(),
-            Backend::best(),
-        );
-        Self::from_coverage(&coverage, sample)
+        Self::on_columns(formula, sample.inputs(), sample)
     }
 
+    /// As [`measure`](Self::measure), for a formula with negations.
+    ///
+    /// # Panics
+    /// If the sample lacks a variable that a term uses.
+    pub fn measure_signed(formula: &SignedDnf, sample: &Sample) -> Self {
+        match formula.to_monotone() {
+            Some(monotone) => Self::measure(&monotone, sample),
+            None => {
+                let (monotone, literals) = formula.over_own_literals(sample.inputs());
+                Self::on_columns(&monotone, &literals, sample)
+            }
+        }
+    }
+
+    fn on_columns(formula: &Dnf, columns: &Columns, sample: &Sample) -> Self {
+        let coverage =
+            |rows| Coverage::new(formula.terms(), columns, rows, sample.counts(), Backend::best());
+        let mut fit = Self::from_coverage(&coverage(sample.labels()), sample);
+        if fit.false_alarms > 0 {
+            let negatives = !sample.labels();
+            zip(&mut fit.terms, coverage(&negatives).terms)
+                .for_each(|(term, [covered, _])| term.false_alarms = covered);
+        }
+        fit
+    }
+
+    /// From the coverage of the positive rows. It leaves each term's false alarms at 0.
     pub(crate) fn from_coverage(coverage: &Coverage, sample: &Sample) -> Self {
         let labels = sample.labels();
         Self {
@@ -62,7 +86,7 @@ impl Fit {
             terms: coverage
                 .terms
                 .iter()
-                .map(|&[support, unique]| TermFit { support, unique })
+                .map(|&[support, unique]| TermFit { support, unique, false_alarms: 0 })
                 .collect(),
         }
     }

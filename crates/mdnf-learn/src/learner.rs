@@ -1,10 +1,10 @@
 use std::ops::ControlFlow;
 
-use mdnf_core::{Backend, Dnf, Sample};
+use mdnf_core::{Backend, Dnf, Sample, SignedDnf};
 
 use crate::paper::Error;
-use crate::trust::HeldOut;
-use crate::{Fit, Trust, search};
+
+use crate::{Fit, Trust, choose};
 
 /// The default learner. It is told neither the number of terms nor their widths.
 ///
@@ -13,21 +13,37 @@ use crate::{Fit, Trust, search};
 pub struct Learner {
     pub(crate) seed: u64,
     pub(crate) effort: f64,
+    pub(crate) max_terms: usize,
+    pub(crate) max_width: usize,
     pub(crate) backend: Backend,
 }
 
 /// What a [`Learner`] found.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Learned {
+pub struct Learned<Formula = Dnf> {
     /// The formula, reduced.
-    pub formula: Dnf,
+    pub formula: Formula,
     /// How it fits the whole sample.
     pub fit: Fit,
     /// Why the search ended.
     pub ending: Ending,
     /// How far the formula can be trusted on new examples.
     pub trust: Trust,
+}
+
+impl Learned {
+    /// The same result, with the formula as a signed one.
+    pub fn into_signed(self) -> Learned<SignedDnf> {
+        self.map(SignedDnf::from)
+    }
+}
+
+impl<Formula> Learned<Formula> {
+    pub(crate) fn map<Other>(self, convert: impl FnOnce(Formula) -> Other) -> Learned<Other> {
+        let Self { formula, fit, ending, trust } = self;
+        Learned { formula: convert(formula), fit, ending, trust }
+    }
 }
 
 /// Why a search ended.
@@ -38,16 +54,19 @@ pub enum Ending {
     Fitted,
     /// All examples have the same label, or there are none, so the formula is constant.
     OneLabel,
-    /// No monotone DNF fits. The formula covers no negative example, and misses the positive ones
-    /// that a negative one contradicts. One such pair of rows is given, counted from zero.
+    /// Negations were not allowed, and no monotone DNF fits. The formula is the best that was found.
+    /// One pair of rows that shows it is given, counted from zero.
     Contradiction {
         /// A row labelled 1.
         positive_row: usize,
         /// A row labelled 0, although it has every 1 of `positive_row`.
         negative_row: usize,
     },
-    /// The terms found explain some of the positive examples. The rest could only be memorised.
-    Partial,
+    /// The labels look noisy, or follow no short formula, so the formula misfits some examples on
+    /// purpose. [`Fit::error`] estimates the rate of noise.
+    Noisy,
+    /// A formula fits, but none was found within the limits on terms and width.
+    Limited,
     /// Nothing was found that is shorter than the labels themselves. The formula is the constant
     /// that is right more often.
     NoStructure,
@@ -69,7 +88,13 @@ pub struct Progress {
 
 impl Default for Learner {
     fn default() -> Self {
-        Self { seed: 0, effort: 1.0, backend: Backend::best() }
+        Self {
+            seed: 0,
+            effort: 1.0,
+            max_terms: usize::MAX,
+            max_width: usize::MAX,
+            backend: Backend::best(),
+        }
     }
 }
 
@@ -96,13 +121,25 @@ impl Learner {
         Self { seed, ..self }
     }
 
+    /// Allows at most so many terms.
+    #[must_use]
+    pub fn max_terms(self, max_terms: usize) -> Self {
+        Self { max_terms, ..self }
+    }
+
+    /// Allows at most so many literals in a term.
+    #[must_use]
+    pub fn max_width(self, max_width: usize) -> Self {
+        Self { max_width, ..self }
+    }
+
     /// Sets the instruction set. The default is the machine's fastest.
     #[must_use]
     pub fn backend(self, backend: Backend) -> Self {
         Self { backend, ..self }
     }
 
-    /// Finds a short monotone DNF that fits `sample`.
+    /// Finds a short monotone DNF that fits `sample`, or most of it if the labels are noisy.
     pub fn learn(&self, sample: &Sample) -> Learned {
         self.learn_watched(sample, |_| ControlFlow::Continue(()))
     }
@@ -113,13 +150,21 @@ impl Learner {
         sample: &Sample,
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Learned {
-        let positives = sample.total_in(sample.labels());
-        if positives == 0 || positives == sample.total() {
-            let formula = Dnf::constant(sample.vars(), positives > 0);
-            let (fit, ending) = (Fit::measure(&formula, sample), Ending::OneLabel);
-            let trust = Trust::new(sample, &fit, HeldOut::of_constant(&fit), ending, self.backend);
-            return Learned { formula, fit, ending, trust };
-        }
-        search::learn(self, sample, &mut watch)
+        let learned = choose::learn(self, sample, false, &mut watch);
+        learned.map(|formula| formula.to_monotone().expect("negations were not allowed"))
+    }
+
+    /// Finds a short DNF that fits `sample`, negating variables only where that pays.
+    pub fn learn_signed(&self, sample: &Sample) -> Learned<SignedDnf> {
+        self.learn_signed_watched(sample, |_| ControlFlow::Continue(()))
+    }
+
+    /// As [`learn_signed`](Self::learn_signed), calling `watch` often. When it breaks, the search stops.
+    pub fn learn_signed_watched(
+        &self,
+        sample: &Sample,
+        mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Learned<SignedDnf> {
+        choose::learn(self, sample, true, &mut watch)
     }
 }

@@ -17,12 +17,15 @@
 //! and they run on the current rayon pool.
 
 mod calibrated;
+mod choose;
 mod covering;
 mod fit;
 mod from_oracle;
+mod lean;
 mod learner;
 pub mod paper;
 mod search;
+mod tolerant;
 mod trust;
 mod truth_table;
 

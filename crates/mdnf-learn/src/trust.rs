@@ -88,10 +88,13 @@ impl Trust {
             Sufficiency::Complete
         } else if ending == Ending::CutShort {
             Sufficiency::Unknown
-        } else if matches!(ending, Ending::Partial | Ending::NoStructure)
-            || error_bound - fit.error() > LOOSE_BOUND
-        {
+        } else if ending == Ending::NoStructure || error_bound - fit.error() > LOOSE_BOUND {
             Sufficiency::TooFew
+        } else if 2 * (fit.missed + fit.false_alarms)
+            > fit.positives.min(fit.examples - fit.positives)
+        {
+            // So much is unexplained that it may be noise, or terms that the rows are too few to show.
+            Sufficiency::Unknown
         } else if weak_terms > 0 {
             Sufficiency::MoreWouldHelp
         } else {
@@ -104,6 +107,11 @@ impl Trust {
             weak_terms,
             rows,
         }
+    }
+
+    /// For a formula that fits a sample that lists every input.
+    pub(crate) fn note_complete(&mut self) {
+        (self.error_bound, self.rows) = (0.0, Sufficiency::Complete);
     }
 }
 

@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use mdnf_core::{Backend, BitColumn, Columns, Dnf, Oracle, Sample, Term};
+use mdnf_core::{Backend, BitColumn, Columns, Dnf, Oracle, Sample, SignedDnf, Term};
 use mdnf_learn::paper::Accuracy;
 use mdnf_learn::{Ending, Fit, Learner, Sufficiency};
-use mdnf_random::{ExampleOracle, RandomDnf};
+use mdnf_random::{ExampleOracle, RandomDnf, with_random_signs};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -165,7 +165,7 @@ fn a_real_term_is_kept_beside_random_labels() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(6);
     let labels = sample.labels().iter().map(|label| label || rng.random_bool(0.3)).collect();
     let learned = Learner::default().learn(&Sample::new(sample.inputs().clone(), labels).unwrap());
-    assert_eq!((learned.formula, learned.ending), (target, Ending::Partial));
+    assert_eq!((learned.formula, learned.ending), (target, Ending::Noisy));
 }
 
 #[test]
@@ -217,4 +217,61 @@ fn a_stop_at_the_start_of_a_stage_keeps_the_formula_of_the_last() {
     assert_eq!(run.examples, oracle.drawn());
     let error = |formula: &Dnf| Fit::measure(formula, &fresh).error();
     assert!(error(&run.learned.formula) < error(&Dnf::constant(24, false)));
+}
+
+#[test]
+fn noisy_labels_give_the_formula_and_the_rate() {
+    let (target, _) = planted(32, 32, 0, 10);
+    let sample = ExampleOracle::new(target.clone(), 10).with_noise(0.05).unwrap().draw(12_000);
+    let learned = Learner::default().learn_signed(&sample);
+    assert_eq!((learned.formula, learned.ending), (target.into(), Ending::Noisy));
+    assert!((learned.fit.error() - 0.05).abs() < 0.01 && learned.trust.error_bound > 0.05);
+}
+
+#[test]
+fn one_wrong_label_changes_nothing() {
+    let (target, sample) = planted(64, 32, 20_000, 11);
+    let all_ones = Sample::new(Columns::from_fn(64, 1, |_, _| true), BitColumn::zeros(1)).unwrap();
+    let mut labels = sample.labels().clone();
+    labels.set(sample.labels().ones().next().unwrap(), false);
+    let flipped = Sample::new(sample.inputs().clone(), labels).unwrap();
+    for spoiled in [Sample::concat(64, &[sample, all_ones]).unwrap(), flipped] {
+        let learned = Learner::default().learn(&spoiled);
+        assert_eq!((&learned.formula, learned.fit.false_alarms), (&target, 1));
+    }
+}
+
+#[test]
+fn negations_are_used_where_they_pay_and_only_there() {
+    let (monotone, sample) = planted(48, 32, 8000, 12);
+    assert_eq!(Learner::default().learn_signed(&sample).formula, monotone.clone().into());
+    let signed = with_random_signs(&monotone, 12).reduce();
+    let sample = ExampleOracle::new(signed.clone(), 12).draw(8000);
+    assert_eq!(Learner::default().learn_signed(&sample).formula, signed);
+    // No variable leans either way in a parity.
+    let parity = SignedDnf::new(30, vec![Term::of([0, 3]), Term::of([1, 2])]).unwrap();
+    let sample = ExampleOracle::new(parity.clone(), 12).draw(2000);
+    assert_eq!(Learner::default().learn_signed(&sample).formula, parity);
+}
+
+#[test]
+fn limits_on_terms_and_width_are_kept() {
+    let (_, sample) = planted(24, 16, 4000, 13);
+    for (terms, width) in [(0, 9), (1, 9), (5, 9), (99, 0), (99, 3), (2, 2)] {
+        let learned = Learner::default().max_terms(terms).max_width(width).learn(&sample);
+        let found = learned.formula.terms();
+        assert!(found.len() <= terms && found.iter().all(|term| term.width() <= width));
+        assert_eq!(learned.ending, Ending::Limited, "{terms} terms of {width}");
+    }
+}
+
+#[test]
+fn counts_outvote_each_other() {
+    let inputs = Columns::concat(2, [cube(2), cube(2)].iter());
+    let labels = (0..8).map(|row| row < 4).collect();
+    let counts = vec![3, 90, 5, 70, 97, 10, 95, 30];
+    let learned = Learner::default()
+        .learn_signed(&Sample::new(inputs, labels).unwrap().with_counts(counts).unwrap());
+    assert_eq!(learned.formula.to_monotone().unwrap().terms(), [Term::of([0])]);
+    assert_eq!((learned.fit.missed, learned.fit.terms[0].false_alarms), (8, 40));
 }

@@ -12,5 +12,5 @@ pub(crate) use cover::Cover;
 
 pub(crate) use offers::Offers;
 pub(crate) use pool::{Class, Pool, example_rows};
-pub(crate) use price::Prices;
+pub(crate) use price::{Prices, entropy};
 pub(crate) use strata::Strata;

@@ -5,6 +5,12 @@ use mdnf_core::Term;
 /// How many terms a width counts for before any term has it.
 const NOVELTY: f32 = 0.1;
 
+/// The nats that it takes to say which items are of which of two kinds, given their numbers.
+pub(crate) fn entropy(counts: [f64; 2]) -> f64 {
+    let kinds = counts.iter().filter(|&&count| count > 0.0);
+    kinds.map(|count| count * ((counts[0] + counts[1]) / count).ln()).sum()
+}
+
 /// A code that names a term's width and then its variables. Widths in use get short names.
 pub(crate) struct Prices {
     vars: usize,

@@ -3,7 +3,7 @@
 use super::guard::Guard;
 use super::{Context, greedy, polish};
 use crate::Ending;
-use crate::covering::{Cover, Prices};
+use crate::covering::{Cover, Prices, entropy};
 
 /// So few open rows are covered without asking the guard. The polish sorts out their terms.
 const FEW_ROWS: usize = 1024;
@@ -11,7 +11,10 @@ const FEW_ROWS: usize = 1024;
 /// other answer, and the error bound says what it is worth.
 const FEW_TERMS: usize = 8;
 
-/// Each row of the pool stands for `copies` examples, on average.
+/// The least effort at which terms are polished.
+const POLISHING_EFFORT: f64 = 0.1;
+
+/// Each row of the pool typically stands for `copies` examples.
 pub(super) fn run(
     cover: &mut Cover,
     copies: f64,
@@ -33,29 +36,24 @@ pub(super) fn run(
     let is_short = |cover: &Cover| {
         cover.terms().len() <= FEW_TERMS && (!is_guarded || !cover.terms().is_empty())
     };
-    if ending != Ending::Partial
+    if ending != Ending::Noisy
         && (is_short(cover) || saving(cover, copies) > 0.0 || guard.vouches_for(cover.terms()))
     {
-        polish::run(cover, context);
+        if context.effort >= POLISHING_EFFORT {
+            polish::run(cover, context);
+        }
         return if context.stopped { Ending::CutShort } else { ending };
     }
     *cover = found;
     cover.drop_redundant();
-    if saving(cover, copies) > 0.0 { Ending::Partial } else { Ending::NoStructure }
+    if saving(cover, copies) > 0.0 { Ending::Noisy } else { Ending::NoStructure }
 }
 
 /// How many nats shorter the labels are to write with the formula than without it. On random
 /// labels a formula saves s nats with probability at most e^−s.
 fn saving(cover: &Cover, copies: f64) -> f64 {
     let negatives = cover.pool.negatives.len() as f64;
-    let length = |positives: usize| {
-        let all = positives as f64 + negatives;
-        [positives as f64, negatives]
-            .iter()
-            .filter(|&&rows| rows > 0.0)
-            .map(|rows| copies * rows * (all / rows).ln())
-            .sum::<f64>()
-    };
+    let length = |positives: usize| copies * entropy([positives as f64, negatives]);
     length(cover.pool.positives.len())
         - length(cover.open().count_ones())
         - Prices::total(cover.pool.vars(), cover.terms())

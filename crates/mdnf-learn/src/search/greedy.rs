@@ -67,7 +67,7 @@ pub(super) fn cover_rest(
             break;
         }
         if should_give_up(cover) {
-            return Ending::Partial;
+            return Ending::Noisy;
         }
         let positives = WeightedRows::gather(pool.positives.rows(), [(&open[..], 1)], pool.backend);
         // A row with few ones leaves the fewest wrong turns.

@@ -9,17 +9,17 @@ use crate::covering::example_rows;
 /// The most examples held out: enough to bound the error at 0.003%.
 const MOST: u64 = 100_000;
 
-pub(super) struct Holdout {
+pub(crate) struct Holdout {
     /// The row of each held example, in order.
     examples: Vec<usize>,
     /// The rows that have an example that is not held.
-    pub(super) visible: BitColumn,
+    pub(crate) visible: BitColumn,
 }
 
 impl Holdout {
     /// Holds a tenth of a small sample. The share falls as 6/√m, since near the fewest rows that
     /// suffice, every row that is withheld slows the search.
-    pub(super) fn draw(sample: &Sample, rng: &mut impl Rng) -> Self {
+    pub(crate) fn draw(sample: &Sample, rng: &mut impl Rng) -> Self {
         let total = sample.total();
         let held = (total / 10).min(6 * total.isqrt()).min(MOST);
         let mut places = index::sample(rng, total as usize, held as usize).into_vec();
@@ -44,17 +44,17 @@ impl Holdout {
         Self { examples, visible }
     }
 
-    pub(super) fn len(&self) -> u64 {
+    pub(crate) fn len(&self) -> u64 {
         self.examples.len() as u64
     }
 
     /// How many held examples lie in the marked rows.
-    pub(super) fn count_in(&self, rows: &BitColumn) -> u64 {
+    pub(crate) fn count_in(&self, rows: &BitColumn) -> u64 {
         self.examples.iter().filter(|&&row| rows.get(row)).count() as u64
     }
 
     /// The rows that the search cannot have seen.
-    pub(super) fn unseen(&self, sample: &Sample, backend: Backend) -> Sample {
+    pub(crate) fn unseen(&self, sample: &Sample, backend: Backend) -> Sample {
         let hidden = &example_rows(sample) ^ &self.visible;
         let inputs = Rows::from_marked(sample.inputs(), &hidden, backend).to_columns(backend);
         let labels = hidden.ones().map(|row| sample.labels().get(row)).collect();

@@ -6,6 +6,7 @@ mod finish;
 mod greedy;
 mod guard;
 mod holdout;
+mod noise;
 mod pace;
 mod patience;
 mod polish;
@@ -23,7 +24,7 @@ use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use self::guard::Guard;
-use self::holdout::Holdout;
+pub(crate) use self::holdout::Holdout;
 use self::rounds::Outcome;
 use self::subsample::Subsample;
 use crate::covering::{Cover, Pool, example_rows};
@@ -61,6 +62,8 @@ struct Search<'a> {
     backend: Backend,
     subsample: Subsample,
     guard: Guard<'a>,
+    /// Whether the labels are plainly noisy, so that more of this search is in vain.
+    is_noisy: bool,
 }
 
 /// Learns without the held-out examples, tests on them, and then finishes with them.
@@ -73,7 +76,7 @@ pub(crate) fn learn(
     let holdout = Holdout::draw(sample, &mut rng);
     let subsample = Subsample::new(holdout.visible.clone(), sample.vars(), &mut rng);
     let guard = Guard::new(|| holdout.unseen(sample, backend));
-    let mut search = Search { sample, backend, subsample, guard };
+    let mut search = Search { sample, backend, subsample, guard, is_noisy: false };
     let context = &mut Context { rng, effort: learner.effort, watch, stopped: false, work: 0 };
 
     let mut draft = search.fit(Vec::new(), context);
@@ -87,13 +90,13 @@ pub(crate) fn learn(
             search.subsample.take_in(&misfit);
             draft = search.fit(draft.formula.terms().to_vec(), context);
         }
-        Ending::Partial if errors > 0 => {
+        Ending::Noisy if errors > 0 && !search.is_noisy => {
             search.subsample.take_all();
             draft = search.fit(draft.formula.terms().to_vec(), context);
         }
         _ => {}
     }
-    if matches!(draft.ending, Ending::Partial | Ending::NoStructure)
+    if matches!(draft.ending, Ending::Noisy | Ending::NoStructure)
         && let Some(formula) = TruthTable::of(sample, backend).and_then(|table| table.formula())
     {
         draft = search.draft(formula, Ending::Fitted);
@@ -133,6 +136,10 @@ impl Search<'_> {
             let mut cover = Cover::new(&pool, terms);
             let outcome =
                 rounds::run(&mut cover, self.subsample.can_grow(), &mut self.guard, context);
+            if outcome == Outcome::Noisy {
+                self.is_noisy = true;
+                return self.draft(cover.into_formula(), Ending::Noisy);
+            }
             if let Outcome::WantsRows { factor } = outcome {
                 self.subsample.grow(factor);
             }
@@ -142,7 +149,7 @@ impl Search<'_> {
                 terms = cover.terms().to_vec();
                 continue;
             }
-            let copies = self.sample.total() as f64 / self.sample.rows() as f64;
+            let copies = typical_count(self.sample);
             let ending = finish::run(&mut cover, copies, &mut self.guard, context);
             let draft = self.draft(cover.into_formula(), ending);
             if context.stopped
@@ -165,4 +172,10 @@ impl Search<'_> {
         );
         Draft { formula, coverage, ending }
     }
+}
+
+/// The geometric mean of the examples' row counts, which one huge count cannot carry away.
+fn typical_count(sample: &Sample) -> f64 {
+    let counts = || sample.counts().into_iter().flatten().filter(|&&count| count > 0);
+    (counts().map(|&count| (count as f64).ln()).sum::<f64>() / counts().count().max(1) as f64).exp()
 }

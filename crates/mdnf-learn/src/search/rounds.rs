@@ -10,7 +10,7 @@ use super::pace::{Pace, Tally};
 use super::patience::Patience;
 use super::visited::Visited;
 use super::walk::Walks;
-use super::{Context, greedy, swaps, walk};
+use super::{Context, greedy, noise, swaps, walk};
 use crate::covering::{Cover, Offers, Strata};
 
 /// Once this share of the open rows is covered, visited sets may lead somewhere new.
@@ -22,6 +22,8 @@ pub(super) enum Outcome {
     WantsRows { factor: usize },
     /// Every row is covered, or walks find no more terms.
     Done,
+    /// The terms found are fragments of terms with noisy labels.
+    Noisy,
 }
 
 pub(super) fn run(
@@ -34,6 +36,8 @@ pub(super) fn run(
     let mut strata = Strata::new(&pool.positives.ones, &pool.negatives.ones);
     let mut visited = Visited::default();
     let mut open_when_cleared = usize::MAX;
+    // Noise is looked for once there are enough terms to judge, and again whenever they double.
+    let mut examined_at = 16;
     let mut pace = Pace::new(pool.vars());
     let mut patience = Patience::new(context.effort, context.work);
     while let open @ 1.. = cover.open().count_ones()
@@ -64,6 +68,14 @@ pub(super) fn run(
         );
         let on_credit = offers.accept(cover, worthwhile);
         guard.review(cover, on_credit);
+
+        if cover.terms().len() >= 2 * examined_at {
+            examined_at = cover.terms().len();
+
+            if noise::is_plain(pool, cover.terms()) {
+                return Outcome::Noisy;
+            }
+        }
 
         let covered = open.saturating_sub(cover.open().count_ones());
         let tally = Tally { finished, successes, open, covered };

@@ -20,6 +20,8 @@ const KEEP_ON_DROPPING: f32 = 0.8;
 /// The scores of narrower sets are too noisy to tell an idle variable from a needed one.
 const NARROWEST_TO_DROP: usize = 5;
 
+/// The least factor by which a variable that drops few negative rows must raise the score.
+const LEAST_GROWTH: f32 = 1.01;
 /// Walks in a party.
 const PARTY_WALKS: usize = 128;
 /// Scores that are worth a task of their own.
@@ -176,9 +178,16 @@ fn best_steps(
         return vec![Step { set: set.clone(), pure: true }];
     }
     let discount = field.discount(set);
-    let bar = (gait.keep * field.contrast.score(hits[own], misses[own], discount)).max(0.0);
+    let own_score = field.contrast.score(hits[own], misses[own], discount).max(0.0);
+    let bar = gait.keep * own_score;
     let mut scores = field.contrast.scores(hits, misses, discount, &field.discounts);
-    set.vars().iter().for_each(|var| scores[var.index()] = 0.0);
+    // A variable that keeps nearly every negative row must raise the score, or a walk could take
+    // hundreds of near copies of the variables that it has.
+    let (all, nearly_all) = (misses[own], misses[own] - misses[own] / 8);
+    for (score, &miss) in zip(&mut scores, misses) {
+        let is_idle = miss == all || miss > nearly_all && *score < own_score * LEAST_GROWTH;
+        *score = if is_idle { 0.0 } else { *score };
+    }
     let mut steps = Vec::new();
     while steps.len() < wanted {
         // Positive floats order as their bits do, and a maximum of integers vectorises.
@@ -186,7 +195,7 @@ fn best_steps(
         let best = scores.iter().position(|&score| score.to_bits() as i32 == top);
         let Some(index) = best.filter(|&index| scores[index] > bar) else { break };
         scores[index] = 0.0;
-        if misses[index] < misses[own] && !trail.contains_toggled(set, Var::new(index)) {
+        if !trail.contains_toggled(set, Var::new(index)) {
             steps.push(Step { set: set.with(Var::new(index)), pure: misses[index] == 0 });
         }
     }

@@ -23,7 +23,7 @@ const FREED_ROWS: std::ops::RangeInclusive<u64> = 8..=1024;
 /// Up to so many freed rows are also searched from below.
 const ROWS_FROM_BELOW: usize = 40;
 /// At effort 1, the polish may take as much work as the search did, and this much more.
-const BASE_WORK: f64 = 1e9;
+const BASE_WORK: f64 = 3e8;
 /// At effort 1, how often the attempts may run through all their sizes in vain.
 const PASSES: f64 = 3.0;
 /// A term is suspect with fewer rows of its own than this for each nat of its price. The best of

@@ -58,11 +58,8 @@ impl Verdict {
                     ..plain("contradiction")
                 }
             }
-            Ending::Partial => unfinished(
-                "partial",
-                "Partial: the positive examples that are missed could only be memorised.",
-                "the formula is partial; more rows or a higher --effort may find the rest",
-            ),
+            Ending::Noisy => plain("noisy"),
+            Ending::Limited => plain("limited"),
             Ending::NoStructure => unfinished(
                 "no_structure",
                 "No structure found: this is only the more common label.",
@@ -93,6 +90,7 @@ pub fn on_rows(found: &Found) -> Option<(&'static str, &'static str)> {
         Sufficiency::TooFew => {
             ("too_few", "More rows are needed before this result can be trusted.")
         }
+        Sufficiency::Unknown => return None,
         _ => unreachable!("{:?} has no verdict", trust.rows),
     })
 }

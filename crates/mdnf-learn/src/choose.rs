@@ -1,0 +1,186 @@
+//! Decides whether negations pay and whether the labels are noisy. docs/learner.md explains it.
+
+use std::cmp::Reverse;
+use std::iter::zip;
+use std::ops::ControlFlow;
+
+use mdnf_core::{Dnf, Literal, Sample, SignedDnf, Term, Var};
+
+use crate::covering::{Prices, entropy};
+use crate::lean::some_variable_leans_negative;
+use crate::tolerant::{self, Form};
+use crate::trust::HeldOut;
+use crate::truth_table::TruthTable;
+use crate::{Ending, Fit, Learned, Learner, Progress, Sufficiency, Trust, search};
+
+/// The share of its effort that the exact search gets when a variable leans negative. It digs deep
+/// for monotone formulas over independent inputs, where that cannot happen; on real tables the
+/// tolerant search is better and far faster.
+const GLANCE: f64 = 0.03;
+/// The nats by which a formula that misfits rows must be shorter than one that fits them all.
+const EXACTNESS: f64 = 10.0;
+
+/// Up to so many cells, the whole tolerant search is quick enough to run as a second opinion.
+const SMALL_CELLS: usize = 1 << 20;
+/// Above that, calling rows wrong must save this many times what it takes to name them.
+const STRAY: f64 = 1.5;
+
+type Watch<'a> = dyn FnMut(&Progress) -> ControlFlow<()> + 'a;
+
+pub(crate) fn learn(
+    learner: &Learner,
+    sample: &Sample,
+    signed: bool,
+    watch: &mut Watch,
+) -> Learned<SignedDnf> {
+    let form = Form { signed, max_terms: learner.max_terms, max_width: learner.max_width };
+    let exact = exact(learner, sample, signed, watch);
+    let has_form = form.allows(exact.formula.terms());
+    if has_form && is_settled(&exact) {
+        return exact;
+    }
+    if has_form && exact.ending == Ending::Fitted && sample.vars() * sample.rows() > SMALL_CELLS {
+        return without_stray_rows(learner, sample, form, exact);
+    }
+    let hint = cut_to_form(&exact, form);
+    let mut watch = |progress: &Progress| match exact.ending {
+        Ending::CutShort => ControlFlow::Break(()),
+        _ => watch(progress),
+    };
+    let mut tolerant = tolerant::learn(learner, sample, form, &hint, &mut watch);
+    if has_form && is_better(&exact, &tolerant) {
+        let ending = if tolerant.ending == Ending::CutShort && exact.ending != Ending::Fitted {
+            Ending::CutShort
+        } else {
+            exact.ending
+        };
+        return Learned { ending, ..exact };
+    }
+    if matches!(tolerant.ending, Ending::Noisy | Ending::NoStructure) {
+        match exact.ending {
+            Ending::Fitted | Ending::OneLabel if !has_form => tolerant.ending = Ending::Limited,
+            Ending::Contradiction { .. } if !signed => tolerant.ending = exact.ending,
+            _ => {}
+        }
+    }
+    tolerant
+}
+
+/// The search for a formula that fits every row, over negations too if some variable calls for them.
+fn exact(
+    learner: &Learner,
+    sample: &Sample,
+    signed: bool,
+    watch: &mut Watch,
+) -> Learned<SignedDnf> {
+    let positives = sample.total_in(sample.labels());
+    if positives == 0 || positives == sample.total() {
+        let formula = Dnf::constant(sample.vars(), positives > 0);
+        let (fit, ending) = (Fit::measure(&formula, sample), Ending::OneLabel);
+        let trust = Trust::new(sample, &fit, HeldOut::of_constant(&fit), ending, learner.backend);
+        return Learned { formula, fit, ending, trust }.into_signed();
+    }
+    let glance = &Learner { effort: GLANCE * learner.effort, ..learner.clone() };
+    let leans_negative = some_variable_leans_negative(sample, learner.backend);
+    let can_negate = signed && 2 * sample.vars() <= Var::LIMIT;
+    if !(leans_negative && can_negate) {
+        let monotone = search::learn(if leans_negative { glance } else { learner }, sample, watch);
+        if !(can_negate && matches!(monotone.ending, Ending::Contradiction { .. })) {
+            return monotone.into_signed();
+        }
+    }
+    let literals = sample.inputs().of_literals(Var::all(2 * sample.vars()).map(Literal::from_code));
+    let doubled =
+        Sample::new(literals, sample.labels().clone()).and_then(|doubled| match sample.counts() {
+            Some(counts) => doubled.with_counts(counts.to_vec()),
+            None => Ok(doubled),
+        });
+    let mut learned = search::learn(glance, &doubled.expect("the rows are the sample's"), watch)
+        .map(|formula| {
+            SignedDnf::new(sample.vars(), formula.terms().to_vec())
+                .expect("terms use the sample's literals")
+        });
+    match learned.ending {
+        // With negations, only equal inputs with both labels contradict each other.
+        Ending::Contradiction { .. } => learned.ending = Ending::Noisy,
+        Ending::Fitted if TruthTable::of(sample, learner.backend).is_some() => {
+            learned.trust.note_complete()
+        }
+        _ => {}
+    }
+    learned
+}
+
+/// A large sample that a formula fits is nearly clean, but its weak terms may be there for a few
+/// wrong labels. They may also be rare and right, so they go only if that saves a great deal.
+fn without_stray_rows(
+    learner: &Learner,
+    sample: &Sample,
+    form: Form,
+    exact: Learned<SignedDnf>,
+) -> Learned<SignedDnf> {
+    let formula = tolerant::repair(learner, sample, form, exact.formula.terms());
+    let fit = Fit::measure_signed(&formula, sample);
+    let changed = fit.missed + fit.false_alarms;
+    let test = HeldOut {
+        examples: exact.trust.held_out,
+        errors: exact.trust.held_out_errors,
+        changed,
+        rivals: 1,
+    };
+    let trust = Trust::new(sample, &fit, test, Ending::Noisy, learner.backend);
+    let repaired = Learned { formula, fit, ending: Ending::Noisy, trust };
+    let naming = naming_errors(&repaired.fit);
+    if changed > 0 && length(&exact) - length(&repaired) > STRAY * naming {
+        repaired
+    } else {
+        exact
+    }
+}
+
+/// Whether nothing is left for the tolerant search to improve.
+fn is_settled(learned: &Learned<SignedDnf>) -> bool {
+    match learned.ending {
+        Ending::Fitted => {
+            learned.trust.weak_terms == 0 || learned.trust.rows == Sufficiency::Complete
+        }
+        Ending::CutShort | Ending::OneLabel => true,
+        _ => false,
+    }
+}
+
+/// Held-out examples decide if they plainly can. Otherwise the shorter description does.
+fn is_better(exact: &Learned<SignedDnf>, tolerant: &Learned<SignedDnf>) -> bool {
+    let [own, other] = [exact, tolerant].map(|learned| learned.trust.held_out_errors as f64);
+    if exact.trust.held_out == tolerant.trust.held_out
+        && (own - other).abs() > 2.0 * (own + other).sqrt()
+    {
+        return own < other;
+    }
+    let favour = if exact.ending == Ending::Fitted && tolerant.ending != Ending::Fitted {
+        EXACTNESS
+    } else {
+        0.0
+    };
+    length(exact) <= length(tolerant) + favour
+}
+
+/// The nats that it takes to write down the formula, and which examples it gets wrong.
+fn length(Learned { formula, fit, .. }: &Learned<SignedDnf>) -> f64 {
+    let literals = formula.vars() * if formula.to_monotone().is_some() { 1 } else { 2 };
+    naming_errors(fit) + Prices::total(literals, formula.terms())
+}
+
+fn naming_errors(fit: &Fit) -> f64 {
+    let wrong = fit.missed + fit.false_alarms;
+    entropy([wrong as f64, (fit.examples - wrong) as f64])
+}
+
+/// The terms that explain most alone, as many as the form allows.
+fn cut_to_form(learned: &Learned<SignedDnf>, form: Form) -> Vec<Term> {
+    let terms = zip(learned.formula.terms(), &learned.fit.terms);
+    let mut terms =
+        Vec::from_iter(terms.filter(|(term, _)| (1..=form.max_width).contains(&term.width())));
+    terms.sort_by_key(|(_, fit)| Reverse(fit.unique));
+    terms.into_iter().take(form.max_terms).map(|(term, _)| term.clone()).collect()
+}

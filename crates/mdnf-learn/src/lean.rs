@@ -1,0 +1,25 @@
+use std::iter::zip;
+
+use mdnf_core::{Backend, Sample};
+use mdnf_fourier::MaskedRows;
+
+/// The chance of a false finding, for a monotone target over independent inputs.
+const RISK: f64 = 1e-3;
+
+/// Whether some variable is plainly 1 less often among the positive examples than among all.
+pub(crate) fn some_variable_leans_negative(sample: &Sample, backend: Backend) -> bool {
+    let rows = MaskedRows::all(sample.inputs(), sample.counts(), backend);
+    let [(positives, hits), (negatives, misses)] =
+        [sample.labels(), &!sample.labels()].map(|labelled| {
+            let mut ones = vec![0; sample.vars()];
+            (rows.count(labelled, &mut ones) as f64, ones)
+        });
+    // Counts may be scaled weights, so they are no more evidence than the rows.
+    let copies = ((positives + negatives) / sample.rows() as f64).max(1.0);
+    let squared_deviations = 2.0 * (sample.vars() as f64 / RISK).ln();
+    zip(hits, misses).any(|(hit, miss)| {
+        let density = (hit + miss) as f64 / (positives + negatives);
+        let variance = copies * density * (1.0 - density) * (positives.recip() + negatives.recip());
+        hit as f64 / positives - miss as f64 / negatives < -(squared_deviations * variance).sqrt()
+    })
+}

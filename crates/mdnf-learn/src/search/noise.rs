@@ -1,0 +1,51 @@
+//! Recognises label noise by the terms that it makes an exact search find.
+//!
+//! Under noise a true term covers some negative rows, so the search finds its fragments: the term
+//! and a few idle variables that happen to keep those rows out.
+
+use std::slice;
+
+use mdnf_core::Term;
+
+use crate::covering::Pool;
+
+/// Terms that are examined.
+const EXAMINED: usize = 9;
+/// A rate of negative rows is judged only on so many of them.
+const FEWEST_NEGATIVES: f64 = 10.0;
+/// Without an idle variable the rate rises by at most the first factor, and without a needed one
+/// by at least the second.
+const IDLE_AND_NEEDED: (f64, f64) = (1.6, 1.8);
+
+/// Rows that are negative more often than this are not taken for those of a noisy term.
+const MOST_NOISE: f64 = 0.3;
+
+/// Whether most of some evenly spaced terms are fragments.
+pub(super) fn is_plain(pool: &Pool, terms: &[Term]) -> bool {
+    let examined = terms.iter().step_by((terms.len() / EXAMINED).max(1)).take(EXAMINED);
+    2 * examined.filter(|&term| is_fragment(pool, term.clone())).count() > EXAMINED
+}
+
+/// Drops variables, least needed first, and looks for an idle one that is followed by needed ones only.
+fn is_fragment(pool: &Pool, mut term: Term) -> bool {
+    let mut was_idle = false;
+    while let whole @ 1.. = term.width() {
+        let [hits, misses] = [&pool.positives, &pool.negatives]
+            .map(|class| class.unit.count_reductions(slice::from_ref(&term)).remove(0));
+        let rate = |hits: u64, misses: u64| misses as f64 / (hits + misses).max(1) as f64;
+        let lacking = (0..whole)
+            .map(|place| (rate(hits[place] - hits[whole], misses[place] - misses[whole]), place));
+        let (lowest, place) =
+            lacking.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the term has a variable");
+        let rise = lowest / rate(hits[whole], misses[whole]);
+        if was_idle && rise >= IDLE_AND_NEEDED.1 {
+            return true;
+        }
+        if lowest > MOST_NOISE {
+            break;
+        }
+        was_idle = misses[whole] as f64 >= FEWEST_NEGATIVES && rise <= IDLE_AND_NEEDED.0;
+        term = term.without(term.vars()[place]);
+    }
+    false
+}
