@@ -7,7 +7,7 @@ use mdnf::learn::paper::{Accuracy, set_size_for};
 use mdnf::random::MixedDnf;
 
 use crate::settings::Settings;
-use crate::trial::{CELL_LIMIT, Method, Spread, Trial};
+use crate::trial::{CELL_LIMIT, Departure, Method, Spread, Trial};
 
 const AUTO_ROWS: usize = 16_000;
 const CALIBRATED_DEGREE: usize = 3;
@@ -48,6 +48,8 @@ pub struct Experiment {
     #[arg(long, value_name = "COUNT", default_value_t = 10, value_parser = value_parser!(u32).range(1..))]
     seeds: u32,
     #[command(flatten)]
+    departure: Departure,
+    #[command(flatten)]
     settings: Settings,
 }
 
@@ -60,10 +62,14 @@ enum Algorithm {
 
 impl Experiment {
     pub fn run(&self, out: &mut impl Write) -> Result<()> {
-        let Self { vars, terms, algorithm, .. } = *self;
+        let Self { vars, terms, algorithm, departure, .. } = *self;
         let method = self.method()?;
         let is_fixed = algorithm == Algorithm::Auto && !self.has_accuracy();
         let rows = self.rows.or(is_fixed.then_some(AUTO_ROWS));
+        ensure!(
+            is_fixed || !departure.signed,
+            "--signed needs --algorithm auto, without --epsilon or --delta"
+        );
         let model = MixedDnf::new(vars, terms, &self.width)?;
         if let Some(rows) = rows {
             ensure!(
@@ -76,7 +82,10 @@ impl Experiment {
             Vec::from_iter(model.parts().iter().map(|part| part.width().to_string())).join(",");
         let (threads, backend) = (pool.current_num_threads(), Backend::best().name());
         let source = rows.map_or("streamed".into(), |rows| format!("rows={rows}"));
-        writeln!(out, "n={vars} t={terms} k={widths} {source} threads={threads} {backend}")?;
+        writeln!(
+            out,
+            "n={vars} t={terms} k={widths} {source}{departure} threads={threads} {backend}"
+        )?;
         if algorithm == Algorithm::Calibrated {
             writeln!(out, "the calibrated algorithm carries no guarantee")?;
         }
@@ -84,7 +93,8 @@ impl Experiment {
 
         let (mut exact, mut times) = (0, Vec::new());
         for seed in self.settings.seeds(self.seeds) {
-            let trial = pool.install(|| Trial::run(&model.draw(seed), rows, &method, seed))?;
+            let trial = pool
+                .install(|| Trial::run_with(&model.draw(seed), rows, &method, departure, seed))?;
             let (terms, error) = (trial.terms(), pool.install(|| trial.error()));
             let Trial { examples, seconds, warning, .. } = trial;
             if let Some(warning) = warning {
@@ -155,6 +165,17 @@ mod tests {
         let task = "experiment --vars 16 --terms 8 --seeds 3 --threads 1";
         assert!(report(&format!("{task} --rows 4000")).unwrap().contains("exact on 3 of 3"));
         assert!(report(&format!("{task} --rows 5")).unwrap().contains("exact on 0 of 3"));
+    }
+
+    #[test]
+    fn signs_bias_and_noise_reach_the_examples() {
+        let task = "experiment --vars 16 --terms 4 --width 3 --rows 4000 --seeds 2";
+        for (departure, exact) in [("--signed --bias 0.4", 2), ("--bias 0", 0), ("--noise 0.5", 0)]
+        {
+            let report = report(&format!("{task} {departure}")).unwrap();
+            assert!(report.contains(&format!("exact on {exact} of 2")), "{report}");
+        }
+        assert!(report(&format!("{task} --signed --algorithm paper")).is_err());
     }
 
     #[test]

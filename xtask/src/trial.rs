@@ -5,14 +5,17 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use anyhow::Result;
+use clap::Args;
 use mdnf::learn::Calibrated;
 use mdnf::learn::paper::{Accuracy, Examples, algorithm_a, guess_parameters};
-use mdnf::random::{Conditions, Disagreement, ExampleOracle};
-use mdnf::{Comparison, Dnf, Learner, Oracle, theorem_parameters};
+use mdnf::random::{Conditions, Disagreement, ExampleOracle, with_random_signs};
+use mdnf::{Comparison, Dnf, Learner, Oracle, SignedDnf, theorem_parameters};
 
 /// The most cells of one sample, which is held in memory at a bit each.
 pub const CELL_LIMIT: usize = 1 << 35;
 const CALIBRATED_STREAM: u64 = 1_000_000_000;
+/// The fresh rows on which the error under biased inputs is measured.
+const BIASED_TEST_ROWS: usize = 1 << 22;
 
 /// A learner with its options. The accuracy of `Auto` counts only on an oracle.
 pub enum Method {
@@ -37,10 +40,34 @@ impl Method {
     }
 }
 
+/// How the examples depart from the paper's setting.
+#[derive(Args, Clone, Copy, Default, PartialEq)]
+pub struct Departure {
+    /// Negate each literal of the target with probability 1/2
+    #[arg(long)]
+    pub signed: bool,
+    /// The chance that a variable is 1, also where the error is measured [default: 0.5]
+    #[arg(long, value_name = "P")]
+    bias: Option<f64>,
+    /// The chance that a label is flipped [default: 0]
+    #[arg(long, value_name = "E")]
+    noise: Option<f64>,
+}
+
+/// Each departure, after a space.
+impl fmt::Display for Departure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if self.signed { " signed" } else { "" })?;
+        self.bias.map_or(Ok(()), |bias| write!(f, " bias={bias}"))?;
+        self.noise.map_or(Ok(()), |noise| write!(f, " noise={noise}"))
+    }
+}
+
 /// What came of one target.
 pub struct Trial {
-    target: Dnf,
-    found: Dnf,
+    target: SignedDnf,
+    found: SignedDnf,
+    bias: Option<f64>,
     seed: u64,
     pub error_bound: Option<f64>,
     /// Why the learner's guarantee does not hold.
@@ -52,12 +79,26 @@ pub struct Trial {
 impl Trial {
     /// Without `rows`, the learner draws from the oracle, and the time includes the drawing.
     pub fn run(target: &Dnf, rows: Option<usize>, method: &Method, seed: u64) -> Result<Self> {
+        Self::run_with(target, rows, method, Departure::default(), seed)
+    }
+
+    /// Under any departure, the default learner is free to negate, as it is in `mdnf learn`.
+    pub fn run_with(
+        plain: &Dnf,
+        rows: Option<usize>,
+        method: &Method,
+        departure: Departure,
+        seed: u64,
+    ) -> Result<Self> {
+        let Departure { signed, bias, noise } = departure;
+        let target = if signed { with_random_signs(plain, seed) } else { plain.clone().into() };
         let target = target.reduce();
-        let mut oracle = ExampleOracle::new(target.clone(), seed);
+        let oracle = ExampleOracle::new(target.clone(), seed).with_bias(bias.unwrap_or(0.5))?;
+        let mut oracle = oracle.with_noise(noise.unwrap_or(0.0))?;
         let sample = rows.map(|rows| oracle.draw(rows));
         let parameters = match *method {
             Method::Paper { degree: Some(degree), is_told: true, .. } => {
-                Some(theorem_parameters(&Conditions::check(&target, degree, seed)?))
+                Some(theorem_parameters(&Conditions::check(&plain.reduce(), degree, seed)?))
             }
             _ => None,
         };
@@ -65,6 +106,13 @@ impl Trial {
         let (mut error_bound, mut warning) = (None, None);
         let start = Instant::now();
         let found = match *method {
+            Method::Auto { ref learner, .. }
+                if sample.is_some() && departure != Departure::default() =>
+            {
+                let learned = learner.learn_signed(sample.as_ref().expect("the guard saw it"));
+                error_bound = Some(learned.trust.error_bound);
+                learned.formula
+            }
             Method::Auto { ref learner, accuracy } => {
                 let learned = match &sample {
                     Some(sample) => learner.learn(sample),
@@ -76,7 +124,7 @@ impl Trial {
                     }
                 };
                 error_bound = Some(learned.trust.error_bound);
-                learned.formula
+                learned.formula.into()
             }
             Method::Calibrated { degree } => {
                 let learner = Calibrated::new(degree)?;
@@ -84,7 +132,7 @@ impl Trial {
                     Some(sample) => learner.learn(sample, watch),
                     None => learner.learn_from(&mut oracle, CALIBRATED_STREAM, watch),
                 };
-                run?.formula
+                run?.formula.into()
             }
             Method::Paper { degree, accuracy, .. } => {
                 let mut examples = match &sample {
@@ -97,11 +145,20 @@ impl Trial {
                 };
                 warning =
                     run.shortfall.map(|short| format!("the guarantee needs {} rows", short.needed));
-                run.formula
+                run.formula.into()
             }
         };
         let seconds = start.elapsed().as_secs_f64();
-        Ok(Self { target, found, seed, error_bound, warning, examples: oracle.drawn(), seconds })
+        Ok(Self {
+            target,
+            found,
+            bias,
+            seed,
+            error_bound,
+            warning,
+            examples: oracle.drawn(),
+            seconds,
+        })
     }
 
     pub fn terms(&self) -> Comparison {
@@ -110,7 +167,17 @@ impl Trial {
 
     /// The true error: exact, or measured on millions of fresh rows.
     pub fn error(&self) -> f64 {
-        Disagreement::between(&self.target, &self.found, !self.seed).rate()
+        let Some(bias) = self.bias else {
+            return Disagreement::between_signed(&self.target, &self.found, !self.seed).rate();
+        };
+        let oracle = ExampleOracle::new(self.target.clone(), !self.seed).with_bias(bias);
+        let mut oracle = oracle.expect("the trial ran with this bias");
+        let batches = 64;
+        let wrong = (0..batches).map(|_| {
+            let fresh = oracle.draw(BIASED_TEST_ROWS / batches);
+            (&self.found.evaluate_all(fresh.inputs()) ^ fresh.labels()).count_ones()
+        });
+        wrong.sum::<usize>() as f64 / BIASED_TEST_ROWS as f64
     }
 }
 
