@@ -237,7 +237,8 @@ fn one_wrong_label_changes_nothing() {
     let flipped = Sample::new(sample.inputs().clone(), labels).unwrap();
     for spoiled in [Sample::concat(64, &[sample, all_ones]).unwrap(), flipped] {
         let learned = Learner::default().learn(&spoiled);
-        assert_eq!((&learned.formula, learned.fit.false_alarms), (&target, 1));
+        assert_eq!((target.compare(&learned.formula).extra, learned.fit.false_alarms), (vec![], 1));
+        assert_eq!(learned.fit.missed, 0);
     }
 }
 

@@ -15,6 +15,9 @@ const CERTAINTY: f64 = 2.0;
 /// And to vouch for a formula that is longer than the labels.
 const VOUCHING: f64 = 2.5;
 
+/// False alarms that are more than a slip.
+const SEVERAL: usize = 3;
+
 pub(super) struct Guard<'a> {
     /// Gathered only if some term needs judging. `None` once the search has seen every row.
     unseen: Option<LazyCell<Sample, Box<dyn FnOnce() -> Sample + 'a>>>,
@@ -55,6 +58,13 @@ impl<'a> Guard<'a> {
             self.lenient = false;
             *cover = Cover::of(cover.pool, sure);
         }
+    }
+
+    /// Whether `terms` cover several unseen negative rows, as true terms with clean labels never do.
+    pub(super) fn sees_false_alarms(&self, terms: &[Term]) -> bool {
+        self.unseen.as_ref().is_some_and(|unseen| {
+            (&covered(unseen, terms) & &!unseen.labels()).count_ones() >= SEVERAL
+        })
     }
 
     /// Whether `terms` plainly beat both constants on the unseen rows, or did when there were some.

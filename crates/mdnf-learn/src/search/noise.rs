@@ -12,23 +12,22 @@ use crate::covering::Pool;
 /// Terms that are examined.
 const EXAMINED: usize = 9;
 /// A rate of negative rows is judged only on so many of them.
-const FEWEST_NEGATIVES: f64 = 10.0;
-/// Without an idle variable the rate rises by at most the first factor, and without a needed one
-/// by at least the second.
-const IDLE_AND_NEEDED: (f64, f64) = (1.6, 1.8);
-
+const FEWEST_NEGATIVES: u64 = 5;
+/// Without any one variable of a noisy term, the rate rises by at least this factor.
+const CLIFF: f64 = 2.0;
 /// Rows that are negative more often than this are not taken for those of a noisy term.
 const MOST_NOISE: f64 = 0.3;
 
-/// Whether most of some evenly spaced terms are fragments.
-pub(super) fn is_plain(pool: &Pool, terms: &[Term]) -> bool {
+/// Whether a third of some evenly spaced terms look like fragments.
+pub(super) fn has_fragments(pool: &Pool, terms: &[Term]) -> bool {
     let examined = terms.iter().step_by((terms.len() / EXAMINED).max(1)).take(EXAMINED);
-    2 * examined.filter(|&term| is_fragment(pool, term.clone())).count() > EXAMINED
+    3 * examined.filter(|&term| is_fragment(pool, term.clone())).count() >= EXAMINED
 }
 
-/// Drops variables, least needed first, and looks for an idle one that is followed by needed ones only.
+/// Drops variables, least needed first, and looks for a much larger set of rows with few negative
+/// ones, whose every variable is needed.
 fn is_fragment(pool: &Pool, mut term: Term) -> bool {
-    let mut was_idle = false;
+    let widest = term.width().saturating_sub(2);
     while let whole @ 1.. = term.width() {
         let [hits, misses] = [&pool.positives, &pool.negatives]
             .map(|class| class.unit.count_reductions(slice::from_ref(&term)).remove(0));
@@ -38,13 +37,12 @@ fn is_fragment(pool: &Pool, mut term: Term) -> bool {
         let (lowest, place) =
             lacking.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the term has a variable");
         let rise = lowest / rate(hits[whole], misses[whole]);
-        if was_idle && rise >= IDLE_AND_NEEDED.1 {
+        if whole <= widest && misses[whole] >= FEWEST_NEGATIVES && rise >= CLIFF {
             return true;
         }
         if lowest > MOST_NOISE {
             break;
         }
-        was_idle = misses[whole] as f64 >= FEWEST_NEGATIVES && rise <= IDLE_AND_NEEDED.0;
         term = term.without(term.vars()[place]);
     }
     false

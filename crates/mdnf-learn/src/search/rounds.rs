@@ -72,7 +72,7 @@ pub(super) fn run(
         if cover.terms().len() >= 2 * examined_at {
             examined_at = cover.terms().len();
 
-            if noise::is_plain(pool, cover.terms()) {
+            if guard.sees_false_alarms(cover.terms()) && noise::has_fragments(pool, cover.terms()) {
                 return Outcome::Noisy;
             }
         }

@@ -112,7 +112,7 @@ impl Outcome {
             if is_abridged { TERMS_AT_EACH_END..fit.terms.len() - TERMS_AT_EACH_END } else { 0..0 };
         let width = fit.examples.to_string().len().max("support".len());
         writeln!(out, "  {:>width$}  {:>width$}  term", "support", "unique")?;
-        for (place, (names, term @ TermFit { support, unique })) in self.terms().enumerate() {
+        for (place, (names, term @ TermFit { support, unique, .. })) in self.terms().enumerate() {
             if !left_out.contains(&place) {
                 let mark = if self.learned.doubts(term) { '?' } else { ' ' };
                 writeln!(
