@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Read, Write};
+use std::num::NonZeroUsize;
 
 use mdnf_table::{Classes, Condition, Evidence, Heading, Model, Rule, Spelling, Test, Value};
 use serde::{Deserialize, Serialize};
@@ -64,6 +65,7 @@ struct ModelFile {
     format: String,
     version: u64,
     target: String,
+    target_position: Option<NonZeroUsize>,
     positive: String,
     other_labels: Vec<String>,
     rules: Vec<RuleEntry>,
@@ -138,6 +140,7 @@ impl ModelFile {
             format: FORMAT.into(),
             version: MODEL_VERSION,
             target,
+            target_position: model.target_position.map(|at| NonZeroUsize::MIN.saturating_add(at)),
             positive,
             other_labels: others,
             rules: model.rules.iter().map(rule).collect(),
@@ -174,6 +177,7 @@ impl ModelFile {
                 positive: self.positive,
                 others: self.other_labels,
             },
+            target_position: self.target_position.map(|position| position.get() - 1),
             rules,
             otherwise: self.otherwise.0,
         })

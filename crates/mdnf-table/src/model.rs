@@ -17,6 +17,8 @@ pub struct Model {
     pub is_named: bool,
     /// The labels.
     pub classes: Classes,
+    /// Where the labels were in a file, from zero, if not last. It places them in a file with no header.
+    pub target_position: Option<usize>,
     /// A row is positive if any of these holds.
     pub rules: Vec<Rule>,
     /// The training examples for which no rule holds.
@@ -79,6 +81,7 @@ impl Model {
             columns: names.into_iter().map(|name| Heading { name, spelling: None }).collect(),
             is_named,
             classes: Classes::bits(""),
+            target_position: None,
             rules: formula.terms().iter().map(rule).collect(),
             otherwise: Evidence::default(),
         }

@@ -16,6 +16,8 @@ const MOST_CODES: usize = 8;
 const FEW_CATEGORIES: usize = 32;
 /// The most categories of one column that offer a condition.
 const MOST_CATEGORIES: usize = 1000;
+/// Categories that offer nothing go unmentioned if they hold at most one example in this many.
+const UNNOTED_SHARE: u64 = 20;
 
 /// A condition, and how to say that it fails.
 #[derive(Clone, Debug)]
@@ -145,12 +147,13 @@ impl Proposer<'_> {
         if !seen.is_empty() && seen.iter().all(|(word, _)| flag(word).is_some()) {
             return (vec![flag_tests(true)], has_missing);
         }
-        let values = seen.len();
+        let total = |seen: &[(&str, u64)]| seen.iter().map(|value| value.1).sum::<u64>();
+        let (values, examples) = (seen.len(), total(&seen));
         if values > FEW_CATEGORIES {
             seen.sort_unstable_by_key(|&(word, count)| (Reverse(count), word));
             seen.truncate(seen.partition_point(|&(_, count)| count > 1).min(MOST_CATEGORIES));
         }
-        if seen.len() < values {
+        if examples - total(&seen) > examples / UNNOTED_SHARE {
             *note =
                 Some(Note::RareCategories { column: name.into(), left_out: values - seen.len() });
         }

@@ -12,15 +12,22 @@
 //! # Ok::<(), mdnf::random::Error>(())
 //! ```
 //!
-//! This crate gathers the `mdnf-*` crates under one name, and holds no algorithm of its own.
+//! This crate gathers the `mdnf-*` crates under one name. [`Fitter`] joins them, to learn named
+//! rules from a [`Table`] of typed columns.
 //! Turn off the default `cli` feature to leave out the binary and its dependencies.
 
+mod cross_validation;
+mod fitter;
+
+pub use cross_validation::{CrossValidation, Fold};
+pub use fitter::{Fitted, Fitter, named_model};
 pub use mdnf_core::*;
 pub use mdnf_fourier as fourier;
 pub use mdnf_hyper as hyper;
 pub use mdnf_io as io;
 pub use mdnf_learn::{self as learn, Ending, Fit, Learned, Learner, Progress, TermFit};
 pub use mdnf_random as random;
+pub use mdnf_table::{self as table, Model, Table};
 
 /// What Algorithm A is told about a checked formula: the end of each interval for which Theorem 5
 /// holds. It is here because the learners and the checker know nothing of each other.

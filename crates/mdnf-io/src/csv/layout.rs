@@ -147,6 +147,12 @@ impl<'a> Chooser<'a> {
             Variables::Rest => (None, None),
         };
         let mut free: Vec<_> = self.roles.iter().positions(Option::is_none).collect();
+        if !matches!(options.target, Target::Column(_))
+            && expected.is_some_and(|expected| expected + 1 == free.len())
+            && let Some(at) = free.iter().position(|&column| Some(column) == options.label_position)
+        {
+            free[at..].rotate_left(1);
+        }
         if options.target == Target::Last {
             let target = free.pop().ok_or(ErrorKind::NoTarget)?;
             self.roles[target] = Some(Role::Target);

@@ -20,6 +20,9 @@ pub struct CsvOptions {
     pub variables: Variables,
     /// Those of [`Variables::Named`] that a file with a header may lack.
     pub optional: HashSet<String>,
+    /// When variables are matched by position: the column, from zero, that stands in for the last
+    /// as the place of the labels.
+    pub label_position: Option<usize>,
     /// Whether the first row of delimited text holds names. By default its cells decide.
     pub header: Option<bool>,
     /// The decimal mark, for numbers such as `1,234` that do not show it.
@@ -48,7 +51,7 @@ impl CsvOptions {
         } else {
             Variables::Positional(names.len())
         };
-        Self { variables, optional, words, ..self }
+        Self { variables, optional, words, label_position: model.target_position, ..self }
     }
 }
 

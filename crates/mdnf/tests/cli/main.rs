@@ -8,6 +8,7 @@ mod fourier;
 mod help;
 mod reports;
 mod signed;
+mod tables;
 mod trust;
 
 use std::fs;

@@ -24,9 +24,9 @@ fn learn_explains_constants_and_contradictions() {
         "learn zeros.csv",
         "learn ones.csv",
         "learn ones.csv --quiet",
-        "learn clash.csv --quiet",
+        "learn clash.csv --monotone --quiet",
     ]));
-    let report = desk.json("learn clash.csv --json");
+    let report = desk.json("learn clash.csv --monotone --json");
     assert_eq!(report["contradiction"], json!({"positive_line": 4, "negative_line": 6}));
 }
 

@@ -8,12 +8,16 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
 use encoding_rs_io::DecodeReaderBytes;
-use mdnf::io::{Dataset, open};
+use mdnf::io::open;
 use mdnf::learn::paper::{
     self, Accuracy, Bias, Examples, Parameters, Shortfall, algorithm_a, find_bias, guess_parameters,
 };
 use mdnf::learn::{Calibrated, CalibratedRun, Sufficiency, Trust};
-use mdnf::{Dnf, Ending, Fit, Learned, Learner, Progress, Sample, TermFit};
+use mdnf::table::{Classes, Encoding, Note, Rule};
+use mdnf::{
+    CrossValidation, Dnf, Ending, Fit, Fitted, Fitter, Learned, Learner, Model, Progress, Sample,
+    SignedDnf, Table, TermFit, named_model,
+};
 use serde_json::{Value, json};
 
 use crate::console::Console;
@@ -28,6 +32,21 @@ pub struct Choice {
     /// The learner
     #[arg(long, value_enum, default_value_t = Name::Auto)]
     algorithm: Name,
+    /// The label that the formula describes [default: 1, true or yes, else the simpler class]
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    positive: Option<String>,
+    /// Forbid negations
+    #[arg(long)]
+    monotone: bool,
+    /// For auto: the most terms in the formula
+    #[arg(long, value_name = "T", value_parser = value_parser!(u32).range(1..))]
+    max_terms: Option<u32>,
+    /// For auto: the most conditions in a term
+    #[arg(long, value_name = "K", value_parser = value_parser!(u32).range(1..))]
+    max_width: Option<u32>,
+    /// For auto: also report accuracy and size by K-fold cross-validation
+    #[arg(long, value_name = "K", value_parser = value_parser!(u32).range(2..))]
+    cv: Option<u32>,
     /// For auto: scales how long the search goes on without finding anything [default: 1]
     #[arg(long, value_name = "X", allow_negative_numbers = true)]
     effort: Option<f64>,
@@ -57,7 +76,12 @@ enum Name {
 
 /// A learner whose options have been checked.
 pub enum Algorithm {
-    Auto { learner: Learner, time_limit: Option<Duration> },
+    Auto { fitter: Fitter, time_limit: Option<Duration>, folds: Option<usize>, seed: u64 },
+    Published { method: Method, positive: Option<String> },
+}
+
+/// The paper's learners, which never negate.
+pub enum Method {
     Paper { parameters: Option<Checked>, degree: Option<usize>, accuracy: Accuracy },
     Calibrated { degree: usize },
 }
@@ -72,7 +96,13 @@ pub struct Checked {
 
 /// What any learner found.
 pub struct Found {
-    pub formula: Dnf,
+    pub model: Model,
+    /// The model's rules over bit columns, which are the table's own if it is of zeros and ones.
+    pub formula: SignedDnf,
+    /// Whether neither the user nor the labels said which class is positive.
+    pub chose_class: bool,
+    pub column_notes: Vec<Note>,
+    pub cross_validation: Option<CrossValidation>,
     pub fit: Fit,
     /// `None` if the formula errs and the learner does not know why.
     pub ending: Option<Ending>,
@@ -95,21 +125,42 @@ impl Choice {
         for (option, given) in for_paper {
             ensure!(!given || self.algorithm == Name::Paper, "{option} needs --algorithm paper");
         }
-        for (option, value) in [("--effort", self.effort), ("--time-limit", self.time_limit)] {
-            ensure!(
-                value.is_none() || self.algorithm == Name::Auto,
-                "{option} needs --algorithm auto"
-            );
+        let for_auto = [
+            ("--effort", self.effort.is_some()),
+            ("--time-limit", self.time_limit.is_some()),
+            ("--max-terms", self.max_terms.is_some()),
+            ("--max-width", self.max_width.is_some()),
+            ("--cv", self.cv.is_some()),
+        ];
+        for (option, given) in for_auto {
+            ensure!(!given || self.algorithm == Name::Auto, "{option} needs --algorithm auto");
         }
+        let published = |method| Algorithm::Published { method, positive: self.positive.clone() };
         let degree = self.degree.map(usize::from);
         Ok(match self.algorithm {
             Name::Auto => {
                 ensure!(degree.is_none(), "--degree needs --algorithm paper or calibrated");
-                let learner = Learner::default().seed(seed).effort(self.effort.unwrap_or(1.0))?;
-                Algorithm::Auto { learner, time_limit: self.time_limit.map(duration).transpose()? }
+                let mut learner =
+                    Learner::default().seed(seed).effort(self.effort.unwrap_or(1.0))?;
+                if let Some(most) = self.max_terms {
+                    learner = learner.max_terms(most as usize);
+                }
+                if let Some(most) = self.max_width {
+                    learner = learner.max_width(most as usize);
+                }
+                Algorithm::Auto {
+                    fitter: Fitter {
+                        learner,
+                        positive: self.positive.clone(),
+                        monotone: self.monotone,
+                    },
+                    time_limit: self.time_limit.map(duration).transpose()?,
+                    folds: self.cv.map(|folds| folds as usize),
+                    seed,
+                }
             }
             Name::Calibrated => {
-                Algorithm::Calibrated { degree: degree.unwrap_or(CALIBRATED_DEGREE) }
+                published(Method::Calibrated { degree: degree.unwrap_or(CALIBRATED_DEGREE) })
             }
             Name::Paper => {
                 let usual = Accuracy::default();
@@ -122,16 +173,15 @@ impl Choice {
                     read_parameters(path, degree)
                 };
                 let parameters = self.parameters.as_deref().map(read).transpose()?;
-                Algorithm::Paper { parameters, degree, accuracy }
+                published(Method::Paper { parameters, degree, accuracy })
             }
         })
     }
 }
 
 impl Algorithm {
-    pub fn learn(&self, data: &Dataset, console: Console) -> Result<Found> {
-        let sample = &data.sample;
-        let bar = console.bar("Learning", sample.labels().count_ones() as u64);
+    pub fn learn(&self, table: &Table, console: Console) -> Result<Found> {
+        let bar = console.bar("Learning", table.rows() as u64);
         let show = |done: u64, total: u64, message: &dyn Fn() -> String| {
             if !bar.is_hidden() {
                 bar.set_length(total);
@@ -143,21 +193,28 @@ impl Algorithm {
         let watch = |&Progress { terms, explained, positives, .. }: &Progress| {
             show(explained as u64, positives as u64, &|| counted(terms, "term"))
         };
-        match *self {
-            Self::Auto { ref learner, time_limit } => {
+        let (method, positive) = match *self {
+            Self::Published { ref method, ref positive } => (method, positive.as_deref()),
+            Self::Auto { ref fitter, time_limit, folds, seed } => {
+                folds.map(|folds| CrossValidation::check(folds, table)).transpose()?;
                 let stop = Stop::after(time_limit)?;
                 let watch = |now: &Progress| {
                     if stop.is_due() { ControlFlow::Break(()) } else { watch(now) }
                 };
-                let Learned { formula, fit, ending, trust, .. } =
-                    learner.learn_watched(sample, watch);
-                let (ending, trust, details) = (Some(ending), Some(trust), json!({"name": "auto"}));
-                Ok(Found { formula, fit, ending, trust, details, note: None, warnings: Vec::new() })
+                let fitted = fitter.fit_watched(table, watch)?;
+                let validate = |folds| fitter.cross_validate(table, folds, seed, watch);
+                return Ok(auto(fitted, folds.map(validate).transpose()?));
             }
-            Self::Calibrated { degree } => {
-                Ok(calibrated(Calibrated::new(degree)?.learn(sample, watch)?, degree, sample))
+        };
+        let mut choices = Classes::choices(table, positive)?;
+        let chose_class = choices.len() > 1;
+        let encoding = Encoding::new(table, choices.remove(0), true)?;
+        let sample = encoding.sample();
+        let found = match *method {
+            Method::Calibrated { degree } => {
+                calibrated(Calibrated::new(degree)?.learn(sample, watch)?, degree, &encoding)
             }
-            Self::Paper { ref parameters, degree, accuracy } => {
+            Method::Paper { ref parameters, degree, accuracy } => {
                 let parameters =
                     parameters.as_ref().map(|file| file.for_table(sample)).transpose()?;
                 let mut examples = Examples::stored(sample)
@@ -169,9 +226,10 @@ impl Algorithm {
                         (passed.run, passed.parameters, Some(passed.guesses))
                     }
                 };
-                Ok(paper(run, parameters, guesses, accuracy, data))
+                paper(run, parameters, guesses, accuracy, &encoding)
             }
-        }
+        };
+        Ok(Found { chose_class, ..found })
     }
 }
 
@@ -186,19 +244,25 @@ impl Checked {
 
 impl Found {
     /// Whether to cast doubt on a term. If the table lists every input, there is none.
-    pub fn doubts(&self, term: &TermFit) -> bool {
+    pub fn doubts(&self, rule: &Rule) -> bool {
         let is_sure = self.trust.is_some_and(|trust| trust.rows == Sufficiency::Complete);
-        self.trust.is_some() && !is_sure && term.is_weak() && self.formula.as_constant().is_none()
+        let is_weak = rule.evidence.unique < TermFit::STRONG;
+        self.trust.is_some() && !is_sure && is_weak && self.model.as_constant().is_none()
     }
 
-    fn measured(formula: Dnf, sample: &Sample) -> Self {
-        let fit = Fit::measure(&formula, sample);
+    fn measured(formula: Dnf, encoding: &Encoding) -> Self {
+        let fit = Fit::measure(&formula, encoding.sample());
         let ending = (fit.error() == 0.0).then(|| match formula.as_constant() {
             Some(_) => Ending::OneLabel,
             None => Ending::Fitted,
         });
+        let formula = formula.into();
         Self {
+            model: named_model(encoding, &formula, &fit),
             formula,
+            chose_class: false,
+            column_notes: encoding.notes().into(),
+            cross_validation: None,
             fit,
             ending,
             trust: None,
@@ -209,7 +273,30 @@ impl Found {
     }
 }
 
-fn calibrated(run: CalibratedRun, degree: usize, sample: &Sample) -> Found {
+fn auto(fitted: Fitted, cross_validation: Option<CrossValidation>) -> Found {
+    let Fitted { model, learned, chose_class, notes, .. } = fitted;
+    let Learned { formula, fit, ending, trust, .. } = learned;
+    let is_cut_short = cross_validation
+        .iter()
+        .flat_map(|run| &run.folds)
+        .any(|fold| fold.ending == Ending::CutShort);
+    let warning = "the cross-validation was cut short, so its accuracy may be too low";
+    Found {
+        model,
+        formula,
+        chose_class,
+        column_notes: notes,
+        cross_validation,
+        fit,
+        ending: Some(ending),
+        trust: Some(trust),
+        details: json!({"name": "auto"}),
+        note: None,
+        warnings: Vec::from_iter(is_cut_short.then(|| warning.into())),
+    }
+}
+
+fn calibrated(run: CalibratedRun, degree: usize, encoding: &Encoding) -> Found {
     let details = json!({
         "name": "calibrated",
         "guaranteed": false,
@@ -222,7 +309,7 @@ fn calibrated(run: CalibratedRun, degree: usize, sample: &Sample) -> Found {
     let misfit =
         "the formula does not fit every example; try another --degree, or --algorithm auto";
     let warnings = Vec::from_iter((!run.fits).then(|| misfit.into()));
-    Found { details, note, warnings, ..Found::measured(run.formula, sample) }
+    Found { details, note, warnings, ..Found::measured(run.formula, encoding) }
 }
 
 fn paper(
@@ -230,9 +317,9 @@ fn paper(
     parameters: Parameters,
     guesses: Option<usize>,
     accuracy: Accuracy,
-    data: &Dataset,
+    encoding: &Encoding,
 ) -> Found {
-    let found = Found::measured(run.formula, &data.sample);
+    let found = Found::measured(run.formula, encoding);
     let (epsilon, delta) = (accuracy.epsilon(), accuracy.delta());
     let mut warnings = Vec::new();
     if let Some(Shortfall { needed, available }) = run.shortfall {
@@ -240,8 +327,8 @@ fn paper(
         warnings
             .push(format!("too short for the guarantee: it has {available} and needs {needed}"));
     }
-    if let Some(Bias { set, share }) = find_bias(&data.sample) {
-        let names = names_in(&set, &data.schema.names);
+    if let Some(Bias { set, share }) = find_bias(encoding.sample()) {
+        let names = names_in(&set, &encoding.names());
         let event = match &names[..] {
             [first, second] => format!("{first:?} and {second:?} differ"),
             _ => format!("{:?} is 1", names[0]),

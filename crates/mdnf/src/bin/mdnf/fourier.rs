@@ -16,6 +16,7 @@ use crate::text::{conjunction, counted, names_in, percent};
 const HELD_BYTES: usize = 1 << 25;
 
 #[derive(Args)]
+#[command(mut_arg("data", |data| data.help("A CSV table of zeros and ones, plain or gzipped")))]
 pub struct Coefficients {
     #[command(flatten)]
     table: Table,

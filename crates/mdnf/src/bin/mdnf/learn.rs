@@ -1,21 +1,21 @@
-use std::cmp::Reverse;
+use std::fmt::Display;
 use std::io::{self, Write};
-use std::iter::zip;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
-use itertools::Itertools;
-use mdnf::TermFit;
-use mdnf::io::{Dataset, write_dnf};
+use mdnf::io::TableFile;
+use mdnf::table::Evidence;
+use mdnf::{Ending, TermFit};
 use serde_json::{Value, json};
 
 use crate::algorithm::{Choice, Found};
 use crate::console::{self, Console};
 use crate::files::{self, Destination};
+use crate::saving::Format;
 use crate::table::Table;
-use crate::text::{conjunction, counted, names_in, percent, printable};
+use crate::text::{counted, percent, printable};
 use crate::verdict::{self, Remark, Verdict};
 
 /// The report of a long formula that was saved lists this many terms from each end.
@@ -30,7 +30,7 @@ pub struct Learn {
     /// Fixes the learner's random choices
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
-    /// Save the formula, in DIMACS-DNF
+    /// Save the result: a model (.json), an SQL condition (.sql) or, for 0/1 columns, .dnf or .pla
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Print one JSON object
@@ -51,12 +51,18 @@ impl Learn {
         let data = self.table.read(console)?;
         let reading = start.elapsed();
         let file = files::input_name(input);
-        let learned = algorithm.learn(&data, console).with_context(|| file.clone())?;
+        let format = output.map(|path| Format::of(path, &data.table)).transpose()?;
+        let mut learned = algorithm
+            .learn(&data.table, console)
+            .map_err(|error| self.table.place(error, &data))?;
+        learned.model.target_position = self.table.target_position(&data);
         let (learning, verdict) = (start.elapsed() - reading, Verdict::on(&learned, &data, &file));
         let outcome = Outcome { data, learned, verdict, reading, learning };
 
         // Saved first, so that a reader who leaves the report early does not lose the file.
-        let saved = destination.map_or(Ok(()), |file| file.write(|out| outcome.save(out)));
+        let saved = destination
+            .zip(format)
+            .map_or(Ok(()), |(file, format)| file.write(|out| format.write(out, &outcome.learned)));
         let printed = match (self.json, formula_to_stdout) {
             (true, _) => console::print_json(&outcome.to_json()),
             (false, false) => {
@@ -71,7 +77,7 @@ impl Learn {
 
 /// A finished run, in each form that the user can ask for.
 struct Outcome {
-    data: Dataset,
+    data: TableFile,
     learned: Found,
     verdict: Verdict,
     reading: Duration,
@@ -79,59 +85,56 @@ struct Outcome {
 }
 
 impl Outcome {
-    fn save(&self, out: impl Write) -> io::Result<()> {
-        let schema = &self.data.schema;
-        write_dnf(
-            out,
-            &self.learned.formula.clone().into(),
-            schema.has_header.then_some(&schema.names),
-        )
-    }
-
     fn report(&self, out: &mut dyn Write, is_saved: bool) -> io::Result<()> {
-        let target = printable(self.target());
-        if let Some(value) = self.learned.formula.as_constant() {
-            writeln!(out, "{target} = {} always", u8::from(value))?;
+        let (model, classes) = (&self.learned.model, &self.learned.model.classes);
+        let [target, positive] = [&classes.target, &classes.positive].map(|text| printable(text));
+        if let Some(value) = model.as_constant() {
+            let label = if value { positive } else { printable(&classes.negative()) };
+            writeln!(out, "{target} = {label} always")?;
         } else {
-            writeln!(out, "{target} = 1 when any of these holds:\n")?;
+            writeln!(out, "{target} = {positive} when any of these holds:\n")?;
             self.list_terms(out, is_saved)?;
         }
         writeln!(out)?;
-        if let Some(headline) = self.verdict.headline {
+        if let Some(headline) = &self.verdict.headline {
             writeln!(out, "{headline}")?;
         }
         self.report_fit(out)?;
-        self.report_trust(out)
+        self.report_trust(out)?;
+        self.report_cross_validation(out)
     }
 
     /// Terms are left out only if a file has them.
     fn list_terms(&self, out: &mut dyn Write, is_saved: bool) -> io::Result<()> {
-        let fit = &self.learned.fit;
+        let Found { model, fit, .. } = &self.learned;
         let is_abridged = is_saved && fit.terms.len() > 3 * TERMS_AT_EACH_END;
         let left_out =
             if is_abridged { TERMS_AT_EACH_END..fit.terms.len() - TERMS_AT_EACH_END } else { 0..0 };
         let width = fit.examples.to_string().len().max("support".len());
-        writeln!(out, "  {:>width$}  {:>width$}  term", "support", "unique")?;
-        for (place, (names, term @ TermFit { support, unique, .. })) in self.terms().enumerate() {
+        let has_wrong = fit.false_alarms > 0;
+        let figures = |support: &dyn Display, unique: &dyn Display, wrong: &dyn Display| {
+            let wrong = if has_wrong { format!("  {wrong:>width$}") } else { String::new() };
+            format!("{support:>width$}  {unique:>width$}{wrong}")
+        };
+        writeln!(out, "  {}  term", figures(&"support", &"unique", &"wrong"))?;
+        for (place, rule) in model.rules.iter().enumerate() {
             if !left_out.contains(&place) {
-                let mark = if self.learned.doubts(term) { '?' } else { ' ' };
-                writeln!(
-                    out,
-                    "{mark} {support:>width$}  {unique:>width$}  {}",
-                    conjunction(&names)
-                )?;
+                let mark = if self.learned.doubts(rule) { '?' } else { ' ' };
+                let Evidence { positives, unique, negatives } = &rule.evidence;
+                let term = printable(&model.describe(rule).join(" & "));
+                writeln!(out, "{mark} {}  {term}", figures(positives, unique, negatives))?;
             } else if place == left_out.start {
-                let count = left_out.len();
-                writeln!(out, "  {0:>width$}  {0:>width$}  {count} more in the saved file", "...")?;
+                let (dots, count) = (figures(&"...", &"...", &"..."), left_out.len());
+                writeln!(out, "  {dots}  {count} more in the saved file")?;
             }
         }
         Ok(())
     }
 
     fn report_fit(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Found { formula, fit, .. } = &self.learned;
-        let terms = counted(formula.terms().len(), "term");
-        let literals = counted(formula.literals(), "literal");
+        let Found { model, fit, .. } = &self.learned;
+        let terms = counted(model.rules.len(), "term");
+        let literals = counted(model.conditions(), "literal");
         let examples = counted(fit.examples, "example");
         write!(out, "{terms}, {literals}. {examples}, {} positive. ", fit.positives)?;
         if fit.missed + fit.false_alarms == 0 {
@@ -160,8 +163,30 @@ impl Outcome {
         verdict::on_rows(&self.learned).map_or(Ok(()), |(_, words)| writeln!(out, "{words}"))
     }
 
+    fn report_cross_validation(&self, out: &mut dyn Write) -> io::Result<()> {
+        let Some(run) = &self.learned.cross_validation else { return Ok(()) };
+        writeln!(
+            out,
+            "{}-fold cross-validation: accuracy {}, with {:.1} terms and {:.1} literals on average.",
+            run.folds.len(),
+            percent(run.confusion().accuracy()),
+            run.mean_rules(),
+            run.mean_conditions(),
+        )
+    }
+
     /// Says why the result is constant or does not fit, and what is guaranteed of it.
     fn explain(&self, file: &str, console: Console) {
+        for note in &self.learned.column_notes {
+            console.note(format_args!("{file}: {note}"));
+        }
+        if self.learned.chose_class {
+            let classes = &self.learned.model.classes;
+            let (chosen, other) = (&classes.positive, classes.negative());
+            console.note(format_args!(
+                "{file}: chose to describe {chosen:?}; --positive can ask for {other:?}"
+            ));
+        }
         match &self.verdict.remark {
             Some(Remark::Note(note)) => console.note(note),
             Some(Remark::Warning(warning)) => console.warn(warning),
@@ -174,21 +199,38 @@ impl Outcome {
     }
 
     fn to_json(&self) -> Value {
-        let Found { formula, fit, trust, .. } = &self.learned;
-        let terms = self.terms().map(|(names, fit)| {
-            let weak = trust.map(|_| self.learned.doubts(fit));
-            json!({"names": names, "support": fit.support, "unique": fit.unique, "weak": weak})
+        let Found { model, fit, trust, .. } = &self.learned;
+        let terms = model.rules.iter().map(|rule| {
+            json!({
+                "names": model.describe(rule),
+                "support": rule.evidence.positives,
+                "unique": rule.evidence.unique,
+                "false_alarms": rule.evidence.negatives,
+                "weak": trust.map(|_| self.learned.doubts(rule)),
+            })
+        });
+        let cross_validation = self.learned.cross_validation.as_ref().map(|run| {
+            json!({
+                "folds": run.folds.len(),
+                "accuracy": run.confusion().accuracy(),
+                "terms": run.mean_rules(),
+                "literals": run.mean_conditions(),
+            })
         });
         json!({
-            "terms": formula.terms().len(),
-            "literals": formula.literals(),
-            "rows": self.data.sample.rows(),
-            "vars": formula.vars(),
+            "terms": model.rules.len(),
+            "literals": model.conditions(),
+            "rows": self.data.table.rows(),
+            "vars": model.columns.len(),
+            "target": model.classes.target,
+            "positive": model.classes.positive,
             "examples": fit.examples,
             "positives": fit.positives,
             "missed": fit.missed,
             "false_alarms": fit.false_alarms,
             "train_error": fit.error(),
+            "noise_rate": (self.learned.ending == Some(Ending::Noisy)).then(|| fit.error()),
+            "cv": cross_validation,
             "error_bound": trust.map(|trust| trust.error_bound),
             "trust": trust.map(|trust| json!({
                 "rows": verdict::on_rows(&self.learned).map(|(key, _)| key),
@@ -207,17 +249,6 @@ impl Outcome {
     }
 
     fn weak_terms(&self) -> usize {
-        self.learned.fit.terms.iter().filter(|term| self.learned.doubts(term)).count()
-    }
-
-    fn target(&self) -> &str {
-        self.data.schema.target.as_deref().expect("the table was read with a target")
-    }
-
-    /// Each term's column names and evidence, most supported first.
-    fn terms(&self) -> impl Iterator<Item = (Vec<String>, &TermFit)> {
-        zip(self.learned.formula.terms(), &self.learned.fit.terms)
-            .sorted_by_key(|(_, fit)| Reverse(fit.support))
-            .map(|(term, fit)| (names_in(term, &self.data.schema.names), fit))
+        self.learned.model.rules.iter().filter(|rule| self.learned.doubts(rule)).count()
     }
 }

@@ -12,6 +12,7 @@ mod in_order;
 mod learn;
 mod predict;
 mod sample;
+mod saving;
 mod score;
 mod stop;
 mod table;
@@ -46,11 +47,11 @@ enum Command {
     Generate(generate::Generate),
     /// Draw random examples, labelled by a formula
     Sample(sample::Sample),
-    /// Find a monotone DNF that fits a table of examples
+    /// Find a short formula for a table of examples
     Learn(learn::Learn),
-    /// Print a formula's label for each row of a table
+    /// Print a model's label for each row of a table
     Predict(predict::Predict),
-    /// Measure a formula's accuracy on a labelled table
+    /// Measure a model's accuracy on a labelled table
     Score(score::Score),
     /// List the terms that two formulas share, and how often they disagree
     Compare(compare::Compare),

@@ -1,20 +1,26 @@
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use mdnf::BitColumn;
+use mdnf::Model;
 use mdnf::io::Target;
+use serde_json::{Number, Value};
 
 use crate::console::{self, Console};
 use crate::table::Table;
+use crate::text::printable;
 
 #[derive(Args)]
 #[command(mut_arg("target", |target| target.help("A column of labels, to leave out")))]
 pub struct Predict {
-    /// The formula, in DIMACS-DNF
+    /// A model.json, or a formula in DIMACS-DNF
     model: PathBuf,
     #[command(flatten)]
     table: Table,
+    /// Also give the first term that holds for each row
+    #[arg(long)]
+    explain: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -22,23 +28,72 @@ pub struct Predict {
 
 impl Predict {
     pub fn run(self, console: Console) -> Result<()> {
-        // Held back, at a bit a row, so that a bad row leaves no partial output.
-        let mut batches = Vec::new();
-        self.table.predict(&self.model, Target::None, console, |_, predicted| {
-            batches.push(predicted);
-            Ok(())
-        })?;
-        let mut digits = batches.iter().flat_map(BitColumn::iter).map(|one| b'0' + u8::from(one));
+        let model = self.table.read_model(&self.model)?;
+        let data = self.table.read_for(&model, Target::None, console)?;
+        let place = |error: mdnf::table::Error| self.table.place(error.into(), &data);
+        let predicted = model.predict(&data.table).map_err(place)?;
+        let fired = self.explain.then(|| model.fired(&data.table)).transpose().map_err(place)?;
+        let labels = [model.classes.negative(), model.classes.positive.clone()];
+        let classes = predicted.iter().map(usize::from);
         console::print(|out| {
-            if !self.json {
-                return digits.try_for_each(|digit| out.write_all(&[digit, b'\n']));
+            if self.json {
+                return write_json(out, &labels, classes, fired.as_deref());
             }
-            // Written as it goes: a JSON tree would take hundreds of times the memory.
-            let rows: usize = batches.iter().map(BitColumn::rows).sum();
-            write!(out, r#"{{"rows":{rows},"labels":["#)?;
-            out.write_all(digits.next().as_slice())?;
-            digits.try_for_each(|digit| out.write_all(&[b',', digit]))?;
-            writeln!(out, "]}}")
+            let lines = labels.map(|label| printable(&label) + "\n");
+            match fired {
+                None => {
+                    classes.into_iter().try_for_each(|class| out.write_all(lines[class].as_bytes()))
+                }
+                Some(fired) => explain(out, &model, &fired),
+            }
         })
     }
+}
+
+/// The label, the term's number and the term, with tabs between them.
+fn explain(out: &mut dyn Write, model: &Model, fired: &[Option<usize>]) -> io::Result<()> {
+    let (positive, negative) =
+        (printable(&model.classes.positive), printable(&model.classes.negative()));
+    let line = |(rule, number)| {
+        format!("{positive}\t{number}\t{}\n", printable(&model.describe(rule).join(" & ")))
+    };
+    let lines: Vec<String> = model.rules.iter().zip(1..).map(line).collect();
+    let otherwise = format!("{negative}\t\t\n");
+    fired
+        .iter()
+        .try_for_each(|rule| out.write_all(rule.map_or(&otherwise, |rule| &lines[rule]).as_bytes()))
+}
+
+/// Written as it goes: a JSON tree would take hundreds of times the memory.
+fn write_json(
+    out: &mut dyn Write,
+    labels: &[String; 2],
+    classes: impl ExactSizeIterator<Item = usize>,
+    fired: Option<&[Option<usize>]>,
+) -> io::Result<()> {
+    let are_numbers = labels.iter().all(|label| label.parse::<Number>().is_ok());
+    let labels = labels
+        .clone()
+        .map(|label| if are_numbers { label } else { Value::from(label).to_string() });
+    write!(out, r#"{{"rows":{},"labels":"#, classes.len())?;
+    write_list(out, classes.map(|class| &labels[class]))?;
+    if let Some(fired) = fired {
+        write!(out, r#","terms":"#)?;
+        write_list(
+            out,
+            fired.iter().map(|rule| Value::from(rule.map(|rule| rule + 1)).to_string()),
+        )?;
+    }
+    writeln!(out, "}}")
+}
+
+fn write_list(out: &mut dyn Write, items: impl Iterator<Item: AsRef<[u8]>>) -> io::Result<()> {
+    out.write_all(b"[")?;
+    for (place, item) in items.enumerate() {
+        if place > 0 {
+            out.write_all(b",")?;
+        }
+        out.write_all(item.as_ref())?;
+    }
+    out.write_all(b"]")
 }

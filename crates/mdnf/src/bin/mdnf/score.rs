@@ -1,24 +1,29 @@
 use std::io::{self, Write};
-use std::iter::zip;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow, ensure};
 use clap::Args;
+use mdnf::Model;
 use mdnf::io::Target;
-use mdnf::{BitColumn, Error, Sample};
-use serde_json::{Value, json};
+use mdnf::table::{Classes, Confusion};
+use serde_json::json;
 
 use crate::console::{self, Console};
-use crate::files::input_name;
 use crate::table::Table;
-use crate::text::{counted, percent};
+use crate::text::{counted, percent, printable};
 
 #[derive(Args)]
+#[command(mut_arg("target", |target| {
+    target.help("The column of labels, by name or position from 1 [default: the model's, else the last]")
+}))]
 pub struct Score {
-    /// The formula, in DIMACS-DNF
+    /// A model.json, or a formula in DIMACS-DNF
     model: PathBuf,
     #[command(flatten)]
     table: Table,
+    /// The label that a formula in DIMACS-DNF describes [default: 1, true or yes]
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    positive: Option<String>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -26,76 +31,56 @@ pub struct Score {
 
 impl Score {
     pub fn run(self, console: Console) -> Result<()> {
-        let mut tally = Confusion::default();
-        self.table.predict(&self.model, Target::Last, console, |sample, predicted| {
-            tally.add(sample, predicted).with_context(|| input_name(&self.table.data))
-        })?;
-        self.table.require_examples(tally.examples())?;
-        if self.json {
-            console::print_json(&tally.to_json())
-        } else {
-            console::print(|out| tally.report(out))
+        let mut model = self.table.read_model(&self.model)?;
+        ensure!(
+            self.positive.is_none() || !model.knows_labels(),
+            "--positive is for formulas; this model describes {:?}",
+            model.classes.positive
+        );
+        let by_name = model.is_named && model.knows_labels();
+        let target =
+            if by_name { Target::Column(model.classes.target.clone()) } else { Target::Last };
+        let data = self.table.read_for(&model, target, console)?;
+        self.table.require_examples(data.table.total())?;
+        let tally =
+            self.tally(&mut model, &data.table).map_err(|error| self.table.place(error, &data))?;
+        if !self.json {
+            return console::print(|out| report(out, &tally, &model.classes));
         }
+        console::print_json(&json!({
+            "rows": data.table.rows(),
+            "examples": tally.examples(),
+            "accuracy": tally.accuracy(),
+            "positive": model.classes.positive,
+            "true_positives": tally.true_positives,
+            "false_positives": tally.false_positives,
+            "false_negatives": tally.false_negatives,
+            "true_negatives": tally.true_negatives,
+        }))
+    }
+
+    fn tally(&self, model: &mut Model, table: &mdnf::Table) -> Result<Confusion> {
+        if !model.knows_labels() {
+            let choices = Classes::choices(table, self.positive.as_deref())?;
+            [model.classes] = choices.try_into().map_err(|choices: Vec<Classes>| {
+                let (first, second) = (&choices[0].positive, &choices[1].positive);
+                anyhow!("say with --positive whether the formula describes {first:?} or {second:?}")
+            })?;
+        }
+        Ok(model.score(table)?)
     }
 }
 
-#[derive(Default)]
-struct Confusion {
-    rows: usize,
-    true_positives: u64,
-    false_positives: u64,
-    false_negatives: u64,
-    true_negatives: u64,
-}
-
-impl Confusion {
-    fn add(&mut self, sample: &Sample, mut predicted: BitColumn) -> Result<(), Error> {
-        if self.examples() + sample.total() > Sample::TOTAL_LIMIT {
-            return Err(Error::CountOverflow);
-        }
-        let (alarms, positives) = (sample.total_in(&predicted), sample.total_in(sample.labels()));
-        predicted.edit(|words| zip(words, sample.labels().words()).for_each(|(p, l)| *p &= l));
-        let hits = sample.total_in(&predicted);
-        self.rows += sample.rows();
-        self.true_positives += hits;
-        self.false_positives += alarms - hits;
-        self.false_negatives += positives - hits;
-        self.true_negatives += sample.total() - positives - (alarms - hits);
-        Ok(())
-    }
-
-    fn correct(&self) -> u64 {
-        self.true_positives + self.true_negatives
-    }
-
-    fn examples(&self) -> u64 {
-        self.correct() + self.false_positives + self.false_negatives
-    }
-
-    fn accuracy(&self) -> f64 {
-        self.correct() as f64 / self.examples() as f64
-    }
-
-    fn report(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (accuracy, examples) = (percent(self.accuracy()), counted(self.examples(), "example"));
-        writeln!(out, "Accuracy: {accuracy} ({} of {examples})\n", self.correct())?;
-        let width = self.examples().to_string().len().max("predicted 0".len());
-        writeln!(out, "{:10}  {:>width$}  {:>width$}", "", "predicted 0", "predicted 1")?;
-        let (zero, one) = (self.true_negatives, self.false_positives);
-        writeln!(out, "labelled 0  {zero:>width$}  {one:>width$}")?;
-        let (zero, one) = (self.false_negatives, self.true_positives);
-        writeln!(out, "labelled 1  {zero:>width$}  {one:>width$}")
-    }
-
-    fn to_json(&self) -> Value {
-        json!({
-            "rows": self.rows,
-            "examples": self.examples(),
-            "accuracy": self.accuracy(),
-            "true_positives": self.true_positives,
-            "false_positives": self.false_positives,
-            "false_negatives": self.false_negatives,
-            "true_negatives": self.true_negatives,
-        })
-    }
+fn report(out: &mut dyn Write, tally: &Confusion, classes: &Classes) -> io::Result<()> {
+    let (accuracy, examples) = (percent(tally.accuracy()), counted(tally.examples(), "example"));
+    writeln!(out, "Accuracy: {accuracy} ({} of {examples})\n", tally.correct())?;
+    let [no, yes] = [&classes.negative(), &classes.positive].map(|label| printable(label));
+    let label = no.chars().count().max(yes.chars().count());
+    let width = tally.examples().to_string().len().max("predicted ".len() + label);
+    let [left, right] = [&no, &yes].map(|label| format!("predicted {label}"));
+    writeln!(out, "         {:label$}  {left:>width$}  {right:>width$}", "")?;
+    let (left, right) = (tally.true_negatives, tally.false_positives);
+    writeln!(out, "labelled {no:label$}  {left:>width$}  {right:>width$}")?;
+    let (left, right) = (tally.false_negatives, tally.true_positives);
+    writeln!(out, "labelled {yes:label$}  {left:>width$}  {right:>width$}")
 }

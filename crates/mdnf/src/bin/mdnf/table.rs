@@ -2,17 +2,20 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
-use clap::Args;
-use mdnf::io::{CsvOptions, CsvReader, Dataset, Schema, Target, open, read_csv};
-use mdnf::{BitColumn, Sample};
+use anyhow::{Result, anyhow, ensure};
+use clap::{Args, ValueEnum};
+use mdnf::Model;
+use mdnf::io::{
+    CsvOptions, CsvReader, Decimal, Note, TableFile, Target, open, read_model, read_table,
+};
+use mdnf::table::Error;
 
 use crate::console::Console;
 use crate::files::{self, blame, input_name};
 
 #[derive(Args)]
 pub struct Table {
-    /// A CSV table of zeros and ones, plain or gzipped
+    /// A table: CSV or other delimited text, ARFF, LIBSVM or PLA, plain or gzipped
     pub data: PathBuf,
     /// The column of labels, by name or position from 1 [default: the last]
     #[arg(long, value_name = "COL")]
@@ -23,46 +26,60 @@ pub struct Table {
     /// A column to skip; may be repeated
     #[arg(long, value_name = "COL")]
     ignore: Vec<String>,
+    /// The first row holds names [default: its cells decide]
+    #[arg(long, conflicts_with = "no_header")]
+    header: bool,
+    /// The first row holds data
+    #[arg(long)]
+    no_header: bool,
+    /// The decimal mark, where numbers such as 1,234 do not show it
+    #[arg(long, value_enum, value_name = "MARK")]
+    decimal: Option<Mark>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mark {
+    Point,
+    Comma,
 }
 
 impl Table {
-    /// The whole table.
-    pub fn read(&self, console: Console) -> Result<Dataset> {
-        let spinner = console.spinner("Reading");
-        let table = open(&self.data)
-            .and_then(|source| read_csv(source, &self.options(Target::Last)))
-            .map_err(blame(&self.data))?;
-        drop(spinner);
-        self.pass_on_notes(&table.schema, console);
-        self.require_examples(table.sample.total())?;
-        Ok(table)
+    /// The table, to learn from.
+    pub fn read(&self, console: Console) -> Result<TableFile> {
+        let data = self.read_with(&self.options(Target::Last), console)?;
+        self.require_examples(data.table.total())?;
+        Ok(data)
     }
 
-    /// The table, a batch of rows at a time.
+    /// A table of zeros and ones, a batch of rows at a time.
     pub fn batches(&self, console: Console) -> Result<CsvReader<'static>> {
-        self.reader(&self.options(Target::Last), console)
+        let reader = open(&self.data)
+            .and_then(|source| CsvReader::new(source, &self.options(Target::Last)))
+            .map_err(blame(&self.data))?;
+        self.pass_on(&reader.schema().notes, console);
+        Ok(reader)
     }
 
-    /// Gives `visit` each batch of rows, with the labels that the formula in `model` predicts.
-    ///
-    /// `default_target` applies when the user names no target.
-    pub fn predict(
+    /// The model to apply to this table.
+    pub fn read_model(&self, path: &Path) -> Result<Model> {
+        files::share_no_stdin(path, &self.data)?;
+        open(path).and_then(read_model).map_err(blame(path))
+    }
+
+    /// The columns of `model`. `default_target` applies when the user names no target.
+    pub fn read_for(
         &self,
-        model: &Path,
+        model: &Model,
         default_target: Target,
         console: Console,
-        mut visit: impl FnMut(&Sample, BitColumn) -> Result<()>,
-    ) -> Result<()> {
-        files::share_no_stdin(model, &self.data)?;
-        let model = files::read_formula(model)?;
-        let options = CsvOptions { variables: model.variables(), ..self.options(default_target) };
-        let reader = self.reader(&options, console)?;
-        let _spinner = console.spinner("Reading");
-        for batch in reader {
-            let (sample, _) = batch.map_err(blame(&self.data))?;
-            visit(&sample, model.formula.evaluate_all(sample.inputs()))?;
-        }
-        Ok(())
+    ) -> Result<TableFile> {
+        self.read_with(&self.options(default_target).for_model(model), console)
+    }
+
+    /// The column of labels, from zero, if the user gave it by position.
+    pub fn target_position(&self, data: &TableFile) -> Option<usize> {
+        let given = self.target.as_deref().filter(|&given| data.table.target() != Some(given))?;
+        given.parse::<usize>().ok()?.checked_sub(1)
     }
 
     pub fn require_examples(&self, examples: u64) -> Result<()> {
@@ -70,12 +87,32 @@ impl Table {
         Ok(())
     }
 
-    fn reader(&self, options: &CsvOptions, console: Console) -> Result<CsvReader<'static>> {
-        let reader = open(&self.data)
-            .and_then(|source| CsvReader::new(source, options))
+    /// Puts the file's name on an error, and the line and the option that it concerns.
+    pub fn place(&self, error: anyhow::Error, data: &TableFile) -> anyhow::Error {
+        let (file, cause) = (input_name(&self.data), error.downcast_ref::<Error>());
+        if let Some(Error::ManyClasses { .. }) = cause {
+            return anyhow!("{file}: {error} with --positive, or another --target chosen");
+        }
+        match cause.and_then(Error::row) {
+            Some(row) => error.context(format!("{file}:{}", data.lines.line(row))),
+            None => error.context(file),
+        }
+    }
+
+    fn read_with(&self, options: &CsvOptions, console: Console) -> Result<TableFile> {
+        let spinner = console.spinner("Reading");
+        let data = open(&self.data)
+            .and_then(|source| read_table(source, options))
             .map_err(blame(&self.data))?;
-        self.pass_on_notes(reader.schema(), console);
-        Ok(reader)
+        drop(spinner);
+        self.pass_on(&data.notes, console);
+        Ok(data)
+    }
+
+    fn pass_on(&self, notes: &[Note], console: Console) {
+        for note in notes {
+            console.note(format_args!("{}: {note}", input_name(&self.data)));
+        }
     }
 
     fn options(&self, default_target: Target) -> CsvOptions {
@@ -83,13 +120,12 @@ impl Table {
             target: self.target.clone().map_or(default_target, Target::Column),
             count: self.count.clone(),
             ignore: self.ignore.clone(),
+            header: (self.header || self.no_header).then_some(self.header),
+            decimal: self.decimal.map(|mark| match mark {
+                Mark::Point => Decimal::Point,
+                Mark::Comma => Decimal::Comma,
+            }),
             ..CsvOptions::default()
-        }
-    }
-
-    fn pass_on_notes(&self, schema: &Schema, console: Console) {
-        for note in &schema.notes {
-            console.note(format_args!("{}: {note}", input_name(&self.data)));
         }
     }
 }

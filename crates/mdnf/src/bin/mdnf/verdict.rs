@@ -4,16 +4,17 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 use mdnf::Ending;
-use mdnf::io::Dataset;
+use mdnf::io::TableFile;
 use mdnf::learn::Sufficiency;
 
 use crate::algorithm::Found;
+use crate::text::percent;
 
 /// What is said about an ending.
 pub struct Verdict {
     pub key: &'static str,
     /// For the report, so that a copy of it cannot pass for a finished result.
-    pub headline: Option<&'static str>,
+    pub headline: Option<String>,
     /// For standard error.
     pub remark: Option<Remark>,
     /// The lines of a positive row, and of a negative row that has all its ones.
@@ -27,30 +28,41 @@ pub enum Remark {
 
 impl Verdict {
     /// `file` is what messages call the table.
-    pub fn on(found: &Found, data: &Dataset, file: &str) -> Self {
+    pub fn on(found: &Found, data: &TableFile, file: &str) -> Self {
         let plain = |key| Self { key, headline: None, remark: None, contradiction: None };
-        let unfinished = |key, headline, advice: &str| Self {
-            headline: Some(headline),
+        let unfinished = |key, headline: &str, advice: &str| Self {
+            headline: Some(headline.into()),
             remark: Some(Remark::Warning(format!("{file}: {advice}"))),
             ..plain(key)
         };
-        let Some(ending) = found.ending else { return plain("approximate") };
+        let classes = &found.model.classes;
+        let (yes, no) = (&classes.positive, classes.negative());
+        let why_constant = |reason: &str| {
+            let note = format!("{file}: the formula is constant because {reason}");
+            found.model.as_constant().map(|_| Remark::Note(note))
+        };
+        let Some(ending) = found.ending else {
+            return Self {
+                remark: why_constant("no term passed the algorithm's tests"),
+                ..plain("approximate")
+            };
+        };
         match ending {
             Ending::Fitted => plain("fitted"),
             Ending::OneLabel => {
-                let target = data.schema.target.as_deref().unwrap_or_default();
-                let label = u8::from(found.fit.positives > 0);
-                let note = format!(
-                    "{file}: the formula is constant because {target:?} is {label} in every example"
-                );
-                Self { remark: Some(Remark::Note(note)), ..plain("one_label") }
+                let (target, label) =
+                    (&classes.target, if found.fit.positives > 0 { yes } else { &no });
+                let reason = format!("{target:?} is {label} in every example");
+                Self { remark: why_constant(&reason), ..plain("one_label") }
             }
             Ending::Contradiction { positive_row, negative_row } => {
                 let [positive, negative] =
                     [positive_row, negative_row].map(|row| data.lines.line(row));
+                let shares =
+                    if data.table.is_binary() { "has every 1" } else { "meets every condition" };
                 let warning = format!(
-                    "{file}:{negative}: no monotone DNF fits: this row is labelled 0, \
-                     yet it has every 1 of line {positive}, which is labelled 1"
+                    "{file}:{negative}: no monotone DNF fits: this row is labelled {no}, \
+                     yet it {shares} of line {positive}, which is labelled {yes}"
                 );
                 Self {
                     remark: Some(Remark::Warning(warning)),
@@ -58,8 +70,21 @@ impl Verdict {
                     ..plain("contradiction")
                 }
             }
-            Ending::Noisy => plain("noisy"),
-            Ending::Limited => plain("limited"),
+            Ending::Noisy => Self {
+                headline: Some(format!(
+                    "Noise: about {} of the labels follow no rule that was found.",
+                    percent(found.fit.error())
+                )),
+                remark: why_constant("no term does better than noise would"),
+                ..plain("noisy")
+            },
+            Ending::Limited => Self {
+                headline: Some(
+                    "Limited: --max-terms or --max-width keeps the formula from fitting.".into(),
+                ),
+                remark: why_constant("no term within the limits does better"),
+                ..plain("limited")
+            },
             Ending::NoStructure => unfinished(
                 "no_structure",
                 "No structure found: this is only the more common label.",
@@ -77,7 +102,7 @@ impl Verdict {
 
 /// Whether more rows are needed: a JSON value and a sentence. An unfinished search cannot tell.
 pub fn on_rows(found: &Found) -> Option<(&'static str, &'static str)> {
-    let trust = found.trust.filter(|_| found.ending != Some(Ending::CutShort))?;
+    let trust = found.trust?;
     Some(match trust.rows {
         Sufficiency::Complete => {
             ("complete", "No more rows are needed: every possible input is here.")

@@ -1,0 +1,104 @@
+use std::ops::ControlFlow;
+
+use mdnf_core::BitColumn;
+use mdnf_learn::{Ending, Progress};
+use mdnf_table::{Classes, Confusion, Error, Table};
+use rand::SeedableRng;
+use rand::seq::SliceRandom;
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::Fitter;
+
+/// How models do on rows that they were not learned from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CrossValidation {
+    /// One result for each part of the rows.
+    pub folds: Vec<Fold>,
+}
+
+/// The model that was learned without one part of the rows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fold {
+    /// Its predictions on that part. The positive class is the same in every fold: where the
+    /// fitter may choose, it is the rarer one.
+    pub confusion: Confusion,
+    /// The number of its rules.
+    pub rules: usize,
+    /// The number of their conditions.
+    pub conditions: usize,
+    /// Why its search ended.
+    pub ending: Ending,
+}
+
+impl Fitter {
+    /// Deals the rows into `folds` parts, at random but evenly by class, and predicts each part
+    /// from the others. Thresholds and the class to describe are chosen anew each time. A row goes
+    /// into one part with its whole count.
+    ///
+    /// # Errors
+    /// As [`fit`](Self::fit) and [`CrossValidation::check`].
+    pub fn cross_validate(
+        &self,
+        table: &Table,
+        folds: usize,
+        seed: u64,
+        mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Result<CrossValidation, Error> {
+        CrossValidation::check(folds, table)?;
+        let choices = Classes::choices(table, self.positive.as_deref())?;
+        let labels = choices[0].positives(table)?;
+        let mut order = Vec::from_iter(0..table.rows());
+        order.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
+        order.sort_by_key(|&row| labels.get(row));
+
+        let run = |fold: usize| {
+            let mut held_out = BitColumn::zeros(table.rows());
+            order.iter().skip(fold).step_by(folds).for_each(|&row| held_out.set(row, true));
+            let fitted = self.fit_one_of(&table.select(&!&held_out), &choices, &mut watch)?;
+            let model = fitted.model;
+            let confusion = model.score(&table.select(&held_out))?;
+            Ok(Fold {
+                confusion: if model.classes == choices[0] {
+                    confusion
+                } else {
+                    confusion.flipped()
+                },
+                rules: model.rules.len(),
+                conditions: model.conditions(),
+                ending: fitted.learned.ending,
+            })
+        };
+        Ok(CrossValidation { folds: (0..folds).map(run).collect::<Result<_, Error>>()? })
+    }
+}
+
+impl CrossValidation {
+    /// Checks a number of folds before any work is done.
+    ///
+    /// # Errors
+    /// If `folds` is under 2, or more than the rows.
+    pub fn check(folds: usize, table: &Table) -> Result<(), Error> {
+        let rows = table.rows();
+        if (2..=rows).contains(&folds) { Ok(()) } else { Err(Error::Folds { folds, rows }) }
+    }
+
+    /// The predictions of all folds together.
+    pub fn confusion(&self) -> Confusion {
+        self.folds.iter().fold(Confusion::default(), |sum, fold| sum + fold.confusion)
+    }
+
+    /// The mean number of rules.
+    pub fn mean_rules(&self) -> f64 {
+        self.mean(|fold| fold.rules)
+    }
+
+    /// The mean number of conditions.
+    pub fn mean_conditions(&self) -> f64 {
+        self.mean(|fold| fold.conditions)
+    }
+
+    fn mean(&self, figure: impl Fn(&Fold) -> usize) -> f64 {
+        self.folds.iter().map(figure).sum::<usize>() as f64 / self.folds.len() as f64
+    }
+}

@@ -1,0 +1,164 @@
+use std::ops::ControlFlow;
+
+use mdnf_core::SignedDnf;
+use mdnf_learn::{Ending, Fit, Learned, Learner, Progress, TermFit};
+use mdnf_table::{Classes, Encoding, Error, Evidence, Model, Note, Table};
+
+/// How often thresholds are moved and the formula learned again, at most.
+const SHARPENINGS: usize = 2;
+
+/// Learns named rules from a table of typed columns.
+///
+/// ```
+/// use mdnf::table::Column;
+/// use mdnf::{Fitter, Table};
+///
+/// let ages: Vec<f64> = (0..500).map(|row| f64::from(18 + row % 60)).collect();
+/// let labels = ages.iter().map(|age| (37.0..52.0).contains(age)).collect();
+/// let table = Table::builder(500)
+///     .column("age", Column::Numbers(ages))
+///     .target("bought", Column::Bits(labels))
+///     .build()?;
+///
+/// let model = Fitter::default().fit(&table)?.model;
+/// assert_eq!(model.describe(&model.rules[0]), ["37 <= age < 52"]);
+/// # Ok::<(), mdnf::table::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Fitter {
+    /// The learner, with its seed, effort and limits.
+    pub learner: Learner,
+    /// The label to describe. By default it is 1, true, yes or the like; if the labels have no
+    /// such names, both are learned and the one with the shorter description is kept.
+    pub positive: Option<String>,
+    /// Forbids `not`, `!=` and `<`.
+    pub monotone: bool,
+}
+
+/// What a [`Fitter`] found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Fitted {
+    /// The rules.
+    pub model: Model,
+    /// The learner's own result. If the table [is binary](Table::is_binary), variable i of its
+    /// formula is column i.
+    pub learned: Learned<SignedDnf>,
+    /// Whether the fitter chose the positive class.
+    pub chose_class: bool,
+    /// What was done with columns that is worth telling.
+    pub notes: Vec<Note>,
+}
+
+impl Fitter {
+    /// Finds a short model of the labels of `table`.
+    ///
+    /// # Errors
+    /// If the labels do not settle the classes, as [`Classes::choices`] says.
+    pub fn fit(&self, table: &Table) -> Result<Fitted, Error> {
+        self.fit_watched(table, |_| ControlFlow::Continue(()))
+    }
+
+    /// As [`fit`](Self::fit), calling `watch` often. When it breaks, the search stops.
+    ///
+    /// # Errors
+    /// As [`fit`](Self::fit).
+    pub fn fit_watched(
+        &self,
+        table: &Table,
+        watch: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Result<Fitted, Error> {
+        self.fit_one_of(table, &Classes::choices(table, self.positive.as_deref())?, watch)
+    }
+
+    pub(crate) fn fit_one_of(
+        &self,
+        table: &Table,
+        choices: &[Classes],
+        mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Result<Fitted, Error> {
+        let encode = |classes: &Classes| Encoding::new(table, classes.clone(), self.monotone);
+        let mut best = self.attempt(encode(&choices[0])?, &mut watch);
+        for classes in &choices[1..] {
+            if !best.is_cut_short() {
+                best.give_way_to(self.attempt(encode(classes)?, &mut watch));
+            }
+        }
+        for _ in 0..SHARPENINGS {
+            if best.is_cut_short() {
+                break;
+            }
+            let Some(sharper) = best.encoding.sharpened(&best.learned.formula)? else { break };
+            if !best.give_way_to(self.attempt(sharper, &mut watch)) {
+                break;
+            }
+        }
+        let Attempt { encoding, learned } = best;
+        let model = named_model(&encoding, &learned.formula, &learned.fit);
+        Ok(Fitted {
+            model,
+            learned,
+            chose_class: choices.len() > 1,
+            notes: encoding.notes().into(),
+        })
+    }
+
+    fn attempt<'a>(
+        &self,
+        encoding: Encoding<'a>,
+        watch: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Attempt<'a> {
+        let learned = if self.monotone {
+            self.learner.learn_watched(encoding.sample(), watch).into_signed()
+        } else {
+            self.learner.learn_signed_watched(encoding.sample(), watch)
+        };
+        Attempt { encoding, learned }
+    }
+}
+
+/// The model of a `formula` that any learner found in the sample of `encoding`, with its `fit` there.
+///
+/// # Panics
+/// If the formula or the fit is of another sample.
+pub fn named_model(encoding: &Encoding, formula: &SignedDnf, fit: &Fit) -> Model {
+    let evidence = |term: &TermFit| Evidence {
+        positives: term.support,
+        unique: term.unique,
+        negatives: term.false_alarms,
+    };
+    let negatives = fit.examples - fit.positives - fit.false_alarms;
+    let otherwise = Evidence { positives: fit.missed, unique: fit.missed, negatives };
+    encoding.model(formula, &Vec::from_iter(fit.terms.iter().map(evidence)), otherwise)
+}
+
+struct Attempt<'a> {
+    encoding: Encoding<'a>,
+    learned: Learned<SignedDnf>,
+}
+
+impl Attempt<'_> {
+    fn is_cut_short(&self) -> bool {
+        self.learned.ending == Ending::CutShort
+    }
+
+    /// Becomes `rival` if that is shorter, and says so. A stop is recorded either way.
+    fn give_way_to(&mut self, rival: Self) -> bool {
+        let (is_better, is_cut_short) = (rival.bits() < self.bits(), rival.is_cut_short());
+        if is_better {
+            *self = rival;
+        } else if is_cut_short {
+            self.learned.ending = Ending::CutShort;
+        }
+        is_better
+    }
+
+    /// The bits that it takes to write the formula, and then which examples it gets wrong.
+    fn bits(&self) -> f64 {
+        let Learned { formula, fit, .. } = &self.learned;
+        let symbols = (formula.literals() + formula.terms().len()) as f64;
+        let surprise = |share: f64| if share > 0.0 { -share * share.log2() } else { 0.0 };
+        let entropy = surprise(fit.error()) + surprise(1.0 - fit.error());
+        symbols * ((2 * formula.vars() + 1) as f64).log2() + fit.examples as f64 * entropy
+    }
+}
