@@ -3,7 +3,7 @@ use std::cmp::Reverse;
 use std::iter::zip;
 
 use itertools::Itertools;
-use mdnf_core::{BitColumn, Literal, Sample, SignedDnf, Term};
+use mdnf_core::{BitColumn, Literal, Sample, SignedDnf, Term, Var};
 use rayon::prelude::*;
 
 use crate::merge::merge;
@@ -51,6 +51,11 @@ impl<'a> Encoding<'a> {
     /// The examples, with label 1 for the positive class.
     pub fn sample(&self) -> &Sample {
         &self.sample
+    }
+
+    /// The classes that the labels stand for.
+    pub fn classes(&self) -> &Classes {
+        &self.classes
     }
 
     /// What was done with columns that is worth telling.
@@ -111,6 +116,39 @@ impl<'a> Encoding<'a> {
             holds: Condition { test: Test::AtLeast(threshold), ..*holds },
             fails: Condition { test: Test::Below(threshold), ..*fails },
         })
+    }
+
+    /// `formula` with `colour = red` in place of a term's `colour != …`, wherever that changes no
+    /// prediction on the sample. It is plainer, and claims nothing of unseen categories.
+    ///
+    /// # Errors
+    /// If the formula has more variables than a sample can.
+    pub fn plainer(&self, formula: &SignedDnf) -> Result<SignedDnf, Error> {
+        let (vars, inputs) = (formula.vars(), self.sample.inputs());
+        let cover = |terms| SignedDnf::new(vars, terms).map(|part| part.evaluate_all(inputs));
+        let equality_on = |var: Var| {
+            let holds = &self.offers[var.index()].holds;
+            matches!(holds.test, Test::Is(_)).then_some(holds.column)
+        };
+        let excludes_from = |literal: Literal| equality_on(literal.var).filter(|_| literal.negated);
+        let mut terms = formula.terms().to_vec();
+        for (place, original) in formula.terms().iter().enumerate() {
+            for column in Literal::of_term(original).filter_map(excludes_from).dedup() {
+                let others = [&terms[..place], &terms[place + 1..]].concat();
+                let alone = &cover(vec![terms[place].clone()])? & &!&cover(others)?;
+                let Some(row) = alone.ones().next() else { break };
+                let value = Var::all(vars)
+                    .find(|&var| equality_on(var) == Some(column) && inputs.get(row, var));
+                if let Some(var) = value.filter(|&var| alone.ones().all(|row| inputs.get(row, var)))
+                {
+                    let kept = Literal::of_term(&terms[place])
+                        .filter(|&old| excludes_from(old) != Some(column));
+                    terms[place] =
+                        kept.chain([Literal { var, negated: false }]).map(Literal::code).collect();
+                }
+            }
+        }
+        Ok(SignedDnf::new(vars, terms)?)
     }
 
     /// The model that applies `formula` to raw rows, given the `evidence` for each term.

@@ -6,6 +6,10 @@ use mdnf_table::{Classes, Encoding, Error, Evidence, Model, Note, Table};
 
 /// How often thresholds are moved and the formula learned again, at most.
 const SHARPENINGS: usize = 2;
+/// In a long table, about this many rows choose the class, unless they show no rule for either.
+const TRIAL_ROWS: usize = 4096;
+/// Rules for the rarer class are the more telling, so the other must be shorter by this share.
+const CLEAR_GAIN: f64 = 0.1;
 
 /// Learns named rules from a table of typed columns.
 ///
@@ -77,23 +81,36 @@ impl Fitter {
         choices: &[Classes],
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Fitted, Error> {
-        let encode = |classes: &Classes| Encoding::new(table, classes.clone(), self.monotone);
-        let mut best = self.attempt(encode(&choices[0])?, &mut watch);
-        for classes in &choices[1..] {
-            if !best.is_cut_short() {
-                best.give_way_to(self.attempt(encode(classes)?, &mut watch));
+        let stride = table.rows() / TRIAL_ROWS;
+        let mut finalists = choices.to_vec();
+        if choices.len() > 1 && stride >= 4 {
+            // Fibonacci hashing spreads the rows evenly, whatever period the file has.
+            let is_in =
+                |row: u64| row.wrapping_mul(0x9e37_79b9_7f4a_7c15) < u64::MAX / stride as u64;
+            let part = table.select(&(0..table.rows() as u64).map(is_in).collect());
+            let Attempt { encoding, learned } = self.shortest(&part, choices, &mut watch)?;
+            if learned.formula.literals() > 0 {
+                finalists = vec![encoding.classes().clone()];
             }
         }
+        let mut best = self.shortest(table, &finalists, &mut watch)?;
         for _ in 0..SHARPENINGS {
             if best.is_cut_short() {
                 break;
             }
             let Some(sharper) = best.encoding.sharpened(&best.learned.formula)? else { break };
-            if !best.give_way_to(self.attempt(sharper, &mut watch)) {
+            if !best.give_way_to(self.attempt(sharper, &mut watch), 0.0) {
                 break;
             }
         }
-        let Attempt { encoding, learned } = best;
+        let Attempt { encoding, mut learned } = best;
+        let plainer = encoding.plainer(&learned.formula)?;
+        if plainer != learned.formula {
+            learned.fit = Fit::measure_signed(&plainer, encoding.sample());
+            learned.trust.weak_terms =
+                learned.fit.terms.iter().filter(|term| term.is_weak()).count();
+            learned.formula = plainer;
+        }
         let model = named_model(&encoding, &learned.formula, &learned.fit);
         Ok(Fitted {
             model,
@@ -101,6 +118,22 @@ impl Fitter {
             chose_class: choices.len() > 1,
             notes: encoding.notes().into(),
         })
+    }
+
+    fn shortest<'a>(
+        &self,
+        table: &'a Table,
+        choices: &[Classes],
+        mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Result<Attempt<'a>, Error> {
+        let encode = |classes: &Classes| Encoding::new(table, classes.clone(), self.monotone);
+        let mut best = self.attempt(encode(&choices[0])?, &mut watch);
+        for classes in &choices[1..] {
+            if !best.is_cut_short() {
+                best.give_way_to(self.attempt(encode(classes)?, &mut watch), CLEAR_GAIN);
+            }
+        }
+        Ok(best)
     }
 
     fn attempt<'a>(
@@ -142,9 +175,10 @@ impl Attempt<'_> {
         self.learned.ending == Ending::CutShort
     }
 
-    /// Becomes `rival` if that is shorter, and says so. A stop is recorded either way.
-    fn give_way_to(&mut self, rival: Self) -> bool {
-        let (is_better, is_cut_short) = (rival.bits() < self.bits(), rival.is_cut_short());
+    /// Becomes `rival` if that is shorter by the share `gain`, and says so. A stop is recorded either way.
+    fn give_way_to(&mut self, rival: Self, gain: f64) -> bool {
+        let is_better = rival.bits() < (1.0 - gain) * self.bits();
+        let is_cut_short = rival.is_cut_short();
         if is_better {
             *self = rival;
         } else if is_cut_short {
