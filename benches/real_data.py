@@ -6,8 +6,8 @@ adult-{train,test}.csv.gz, monks-{1,3}.{train,test}), circuits/ (IWLS 2020:
 exNN.{train,test}.pla.gz), pla/ (Espresso examples) and dnf/ (DIMACS-DNF).
 JRip needs Java and Weka: on Debian, `apt-get install weka`. pandas is installed under target/.
 
-Size is rules + conditions of the model learned from all training rows; JRip's default rule counts
-as a rule. Both learning clocks run from parsed input to the finished model. Fails if a goal is missed.
+Size is rules + conditions of the model learned from all training rows, without JRip's default
+rule. Both learning clocks run from parsed input to the finished model. Fails if a goal is missed.
 """
 
 import argparse
@@ -72,7 +72,7 @@ class Bench:
         text = output("java", "-cp", self.weka, "weka.classifiers.rules.JRip", "-t", train, *trial)
         accuracy = re.findall(r"Correctly Classified Instances\s+\d+\s+([\d.]+)", text)[-1]
         seconds = re.findall(r"Time taken to build model: ([\d.]+)", text)[0]
-        rules = [line.split("=>")[0] for line in text.splitlines() if " => " in line]
+        rules = [line.split("=>")[0] for line in text.splitlines() if ") => " in line]
         size = sum(1 + rule.count("(") for rule in rules)
         return Result(float(accuracy), size, float(seconds))
 
