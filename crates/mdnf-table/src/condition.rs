@@ -65,7 +65,10 @@ impl Cell<'_> {
 
     fn is(self, value: &Value) -> bool {
         match (self, value.as_cell()) {
-            (Self::Word(word), Cell::Word(other)) => word == other,
+            // Each file spells "yes" as its first such cell does.
+            (Self::Word(word), Cell::Word(other)) => {
+                word == other || word.eq_ignore_ascii_case(other) && flag(word).is_some()
+            }
             (_, other) => self.number() == other.number(),
         }
     }

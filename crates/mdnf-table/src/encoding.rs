@@ -171,7 +171,7 @@ impl<'a> Encoding<'a> {
             columns: self.table.headings(),
             is_named: self.table.is_named(),
             classes: self.classes.clone(),
-            target_position: None,
+            target_position: self.table.target_position,
             rules: rules.sorted_by_key(|rule| Reverse(rule.evidence.positives)).collect(),
             otherwise,
         }

@@ -17,7 +17,7 @@ pub struct Model {
     pub is_named: bool,
     /// The labels.
     pub classes: Classes,
-    /// Where the labels were in a file, from zero, if not last. It places them in a file with no header.
+    /// How many of `columns` came before the labels, unless all did. It places them in a file with no header.
     pub target_position: Option<usize>,
     /// A row is positive if any of these holds.
     pub rules: Vec<Rule>,

@@ -40,6 +40,7 @@ impl Table {
             spellings: self.spellings.clone(),
             row_names: self.row_names.clone(),
             is_named: self.is_named,
+            target_position: self.target_position,
         }
     }
 }

@@ -21,6 +21,7 @@ pub struct Table {
     /// The columns that only tell the rows apart. A part of the table could not find them.
     pub(crate) row_names: Vec<usize>,
     pub(crate) is_named: bool,
+    pub(crate) target_position: Option<usize>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -80,6 +81,7 @@ impl Table {
             spellings: HashMap::new(),
             row_names,
             is_named: true,
+            target_position: None,
         })
     }
 
@@ -88,6 +90,12 @@ impl Table {
     #[must_use]
     pub fn named(self, is_named: bool) -> Self {
         Self { is_named, ..self }
+    }
+
+    /// Records how many of the columns came before the labels in a file, unless all of them did.
+    #[must_use]
+    pub fn with_target_position(self, target_position: Option<usize>) -> Self {
+        Self { target_position, ..self }
     }
 
     /// Records how the 0/1 column at `position` was written, for SQL.

@@ -3,7 +3,7 @@
 use itertools::{Itertools, MinMaxResult};
 
 use super::head::Row;
-use super::{CsvOptions, Target, Variables, cell};
+use super::{CsvOptions, Variables, cell};
 use crate::text::clean_name;
 
 /// So many cells that count up from 0 or 1 are names, whatever is below them.
@@ -56,14 +56,18 @@ pub(super) fn is_header(top: &Row, below: &[Row], options: &CsvOptions) -> Optio
     } else if strangers + outliers + data > 0 {
         Some(strangers > data + outliers)
     } else {
-        Some(2 * cells.iter().filter_map(|text| cell::value(text)).count() < cells.len())
+        let values = cells.iter().filter_map(|text| cell::value(text)).count();
+        // A lone row that is given to a model is there to be predicted.
+        let is_lone_example =
+            below.is_empty() && values > 0 && options.variables != Variables::Rest;
+        Some(2 * values < cells.len() && !is_lone_example)
     }
 }
 
 /// Whether the row names the target, or most of a model's columns.
 fn holds_wanted_names(cells: &[&[u8]], options: &CsvOptions) -> bool {
     let words = || cells.iter().filter(|text| cell::value(text).is_none()).map(clean_name);
-    let has_target = matches!(&options.target, Target::Column(name) if words().contains(name));
+    let has_target = options.target_in_header().is_some_and(|name| words().contains(name));
     has_target
         || matches!(&options.variables, Variables::Named(names) if {
             let present = cells.iter().map(clean_name).counts();

@@ -82,6 +82,13 @@ impl Layout {
         self.roles.iter().position(|&other| other == role)
     }
 
+    /// How many variables come before the labels, unless all of them do.
+    pub(crate) fn target_position(&self) -> Option<usize> {
+        let target = self.column_of(Role::Target)?;
+        let before = self.variables.iter().filter(|&&column| column < target).count();
+        (before < self.variables.len()).then_some(before)
+    }
+
     #[inline]
     pub(super) fn row_words(&self) -> usize {
         self.bits.div_ceil(64)
@@ -123,7 +130,9 @@ impl<'a> Chooser<'a> {
         if let Some(wanted) = &options.count {
             self.assign(wanted, Role::Count)?;
         }
-        if let Target::Column(wanted) = &options.target {
+        let is_given = matches!(options.target, Target::Column(_));
+        let target = options.target_in_header().filter(|_| is_given || self.head.names.is_some());
+        if let Some(wanted) = target {
             self.assign(wanted, Role::Target)?;
         }
         let first_name = self.head.names.as_ref().map(|names| names[0].as_str());
@@ -147,20 +156,21 @@ impl<'a> Chooser<'a> {
             Variables::Rest => (None, None),
         };
         let mut free: Vec<_> = self.roles.iter().positions(Option::is_none).collect();
-        if !matches!(options.target, Target::Column(_))
+        if target.is_none()
             && expected.is_some_and(|expected| expected + 1 == free.len())
-            && let Some(at) = free.iter().position(|&column| Some(column) == options.label_position)
+            && let Some(at) = options.label_position.filter(|&at| at < free.len())
         {
             free[at..].rotate_left(1);
         }
-        if options.target == Target::Last {
+        if options.target == Target::Last && target.is_none() {
             let target = free.pop().ok_or(ErrorKind::NoTarget)?;
             self.roles[target] = Some(Role::Target);
             if named.is_some() && !free.is_empty() {
                 self.notes.push(Note::TargetAssumed { position: target + 1 });
             }
         } else if options.target == Target::None && expected == free.len().checked_sub(1) {
-            free.pop();
+            let skipped = free.pop().filter(|_| matches!(options.variables, Variables::Named(_)));
+            self.notes.extend(skipped.map(|column| Note::LabelsSkipped { position: column + 1 }));
         }
         if let Some(expected) = expected.filter(|&expected| expected != free.len()) {
             return Err(ErrorKind::VariableCount { found: free.len(), expected });

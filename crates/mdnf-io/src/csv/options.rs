@@ -20,9 +20,11 @@ pub struct CsvOptions {
     pub variables: Variables,
     /// Those of [`Variables::Named`] that a file with a header may lack.
     pub optional: HashSet<String>,
-    /// When variables are matched by position: the column, from zero, that stands in for the last
-    /// as the place of the labels.
+    /// When variables are matched by position: how many of them come before the labels, if not all.
     pub label_position: Option<usize>,
+    /// What a model calls its labels. It stands in for [`Target::Last`] where [`Variables::Named`]
+    /// meets a header, and chooses among the outputs of a PLA.
+    pub label_name: Option<String>,
     /// Whether the first row of delimited text holds names. By default its cells decide.
     pub header: Option<bool>,
     /// The decimal mark, for numbers such as `1,234` that do not show it.
@@ -51,7 +53,24 @@ impl CsvOptions {
         } else {
             Variables::Positional(names.len())
         };
-        Self { variables, optional, words, label_position: model.target_position, ..self }
+        let label_name = model.knows_labels().then(|| model.classes.target.clone());
+        Self {
+            variables,
+            optional,
+            words,
+            label_position: model.target_position,
+            label_name,
+            ..self
+        }
+    }
+
+    /// The column of labels that a file with a header must have, unless it is just the last.
+    pub(super) fn target_in_header(&self) -> Option<&String> {
+        match (&self.target, &self.variables) {
+            (Target::Column(wanted), _) => Some(wanted),
+            (Target::Last, Variables::Named(_)) => self.label_name.as_ref(),
+            _ => None,
+        }
     }
 }
 

@@ -72,7 +72,7 @@ impl<'a> CsvReader<'a> {
         Self::from_blocks(Blocks::new(source)?, options)
     }
 
-    pub(super) fn from_blocks(mut blocks: Blocks<'a>, options: &CsvOptions) -> Result<Self, Error> {
+    pub(crate) fn from_blocks(mut blocks: Blocks<'a>, options: &CsvOptions) -> Result<Self, Error> {
         let (layout, schema) = Layout::new(Head::read(&mut blocks, options)?, options)?;
         let batcher = Batcher {
             pending: Packed { next_line: layout.head.body_line, ..Packed::default() },

@@ -30,6 +30,11 @@ pub enum Note {
         /// Its position, counted from one.
         position: usize,
     },
+    /// A file with no header has one column more than the model, which was left out as the labels.
+    LabelsSkipped {
+        /// Its position, counted from one.
+        position: usize,
+    },
     /// A PLA lists no off-set, so the output is 0 wherever no cube says otherwise.
     WholeTruthTable {
         /// The inputs that are not don't-cares.
@@ -79,6 +84,10 @@ impl fmt::Display for Note {
             Self::TotalRow { line } => {
                 write!(f, "read line {line} as an example; remove it if it holds totals")
             }
+            Self::LabelsSkipped { position } => write!(
+                f,
+                "with no header, matched columns by position and left out column {position} as the labels"
+            ),
             Self::IndexSkipped => f.write_str("skipped the unnamed first column as row numbers"),
             Self::TargetAssumed { position } => {
                 write!(f, "took column {position} as the target, though others could be")

@@ -36,8 +36,9 @@ pub(crate) fn read_delimited(blocks: Blocks, options: &CsvOptions) -> Result<Tab
     let Remainder { layout, schema, spellings, .. } =
         reader.into_remainder(&mut batches, &mut lines)?;
     let sample = Sample::concat(schema.names.len(), &batches)?;
-    let mut table =
-        Table::from_sample(sample, schema.names, schema.target)?.named(schema.has_header);
+    let mut table = Table::from_sample(sample, schema.names, schema.target)?
+        .named(schema.has_header)
+        .with_target_position(layout.target_position());
     for (position, &column) in layout.variables.iter().enumerate() {
         spellings.of(column).into_iter().for_each(|words| table.spell_column(position, words));
     }

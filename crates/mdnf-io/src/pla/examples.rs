@@ -16,7 +16,7 @@ pub const EXPANSION_LIMIT: usize = 1 << 24;
 /// Every input on which the chosen output is 0 or 1.
 pub(crate) fn read_examples(blocks: Blocks, options: &CsvOptions) -> Result<TableFile, Error> {
     let pla = Pla::read(blocks)?;
-    let output = choose_output(&pla, &options.target)?;
+    let output = choose_output(&pla, options)?;
     let (inputs, labels, lines) =
         if pla.lists_off_set { listed_points(&pla, output) } else { truth_table(&pla, output) }?;
     let rows = labels.rows();
@@ -30,7 +30,12 @@ pub(crate) fn read_examples(blocks: Blocks, options: &CsvOptions) -> Result<Tabl
     // The labels are a last column with no name, which no option or input can be taken for.
     let names = pla.input_names.clone().map(|names| [names, vec![" ".into()]].concat());
     let is_labelled = options.target != Target::None;
-    let options = CsvOptions { target: Target::Last, ..options.clone() };
+    let options = CsvOptions {
+        target: Target::Last,
+        label_position: None,
+        label_name: None,
+        ..options.clone()
+    };
     let (layout, mut schema) = Layout::declared(names, pla.inputs + 1, 1, &options)?;
     schema.target = is_labelled.then(|| pla.output_name(output));
     schema.notes = Vec::from_iter((!pla.lists_off_set).then_some(Note::WholeTruthTable { rows }));
@@ -41,10 +46,11 @@ pub(crate) fn read_examples(blocks: Blocks, options: &CsvOptions) -> Result<Tabl
     assemble(&layout, schema, rows, lines, Counts::None, take)
 }
 
-fn choose_output(pla: &Pla, target: &Target) -> Result<usize, ErrorKind> {
+fn choose_output(pla: &Pla, options: &CsvOptions) -> Result<usize, ErrorKind> {
     let names = Vec::from_iter((0..pla.outputs).map(|output| pla.output_name(output)));
-    let Target::Column(wanted) = target else {
-        return if pla.outputs == 1 { Ok(0) } else { Err(ErrorKind::ChooseOutput(names)) };
+    let Target::Column(wanted) = &options.target else {
+        let learned = names.iter().position(|name| Some(name) == options.label_name.as_ref());
+        return learned.or((pla.outputs == 1).then_some(0)).ok_or(ErrorKind::ChooseOutput(names));
     };
     let position = wanted.parse().ok().filter(|position| (1..=pla.outputs).contains(position));
     let found = names.iter().position(|name| name == wanted).or(position.map(|at: usize| at - 1));

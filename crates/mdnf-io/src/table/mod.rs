@@ -13,7 +13,7 @@ use crate::csv::{Layout, Role, read_delimited};
 use crate::dimacs::is_dnf;
 use crate::pla::{is_pla, read_examples};
 use crate::text::{Blocks, lines, words};
-use crate::{COLUMN_LIMIT, CsvOptions, Error, ErrorKind, LineMap, Note, Schema};
+use crate::{COLUMN_LIMIT, CsvOptions, CsvReader, Error, ErrorKind, LineMap, Note, Schema};
 
 /// The most distinct words in a column.
 pub const CATEGORY_LIMIT: usize = 1 << 24;
@@ -44,13 +44,30 @@ pub struct TableFile {
 /// `options` asks for.
 pub fn read_table(source: impl Read + Send, options: &CsvOptions) -> Result<TableFile, Error> {
     let mut blocks = Blocks::new(source)?;
-    match blocks.peek(Format::of)? {
-        Format::Delimited => read_delimited(blocks, options),
-        Format::Arff => arff::read(blocks, options),
-        Format::Libsvm => libsvm::read(blocks, options),
-        Format::Pla => read_examples(blocks, options),
-        Format::Dnf => Err(ErrorKind::FormulaAsTable.into()),
-    }
+    blocks.peek(Format::of)?.read(blocks, options)
+}
+
+/// A table that is read as late as its format allows.
+pub enum Streamed<'a> {
+    /// Delimited text, which must hold zeros and ones.
+    Batches(Box<CsvReader<'a>>),
+    /// Any other format.
+    Whole(Box<TableFile>),
+}
+
+/// As [`read_table`], but leaves the rows of delimited text to be read a batch at a time.
+///
+/// # Errors
+/// As [`read_table`], or [`CsvReader::new`] for delimited text.
+pub fn stream_table<'a>(
+    source: impl Read + Send + 'a,
+    options: &CsvOptions,
+) -> Result<Streamed<'a>, Error> {
+    let mut blocks = Blocks::new(source)?;
+    Ok(match blocks.peek(Format::of)? {
+        Format::Delimited => Streamed::Batches(CsvReader::from_blocks(blocks, options)?.into()),
+        format => Streamed::Whole(format.read(blocks, options)?.into()),
+    })
 }
 
 enum Format {
@@ -62,6 +79,16 @@ enum Format {
 }
 
 impl Format {
+    fn read(self, blocks: Blocks, options: &CsvOptions) -> Result<TableFile, Error> {
+        match self {
+            Self::Delimited => read_delimited(blocks, options),
+            Self::Arff => arff::read(blocks, options),
+            Self::Libsvm => libsvm::read(blocks, options),
+            Self::Pla => read_examples(blocks, options),
+            Self::Dnf => Err(ErrorKind::FormulaAsTable.into()),
+        }
+    }
+
     fn of(text: &[u8]) -> Self {
         let is_content = |line: &&[u8]| !matches!(line.trim_ascii(), [] | [b'%' | b'#', ..]);
         let content = || lines(text).filter(is_content).take(TELLING_LINES);
@@ -129,5 +156,7 @@ pub(crate) fn assemble(
     if let Some((name, column)) = schema.target.zip(layout.column_of(Role::Target)) {
         builder = builder.target(name, take(column));
     }
-    Ok(TableFile { table: builder.build()?.named(schema.has_header), notes: schema.notes, lines })
+    let table =
+        builder.build()?.named(schema.has_header).with_target_position(layout.target_position());
+    Ok(TableFile { table, notes: schema.notes, lines })
 }

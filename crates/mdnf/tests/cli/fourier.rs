@@ -34,3 +34,20 @@ fn a_streamed_table_gives_the_coefficients_of_a_held_one() {
         assert!(found["seconds"]["read"].is_f64() && found["seconds"]["count"].is_f64());
     }
 }
+
+#[test]
+fn every_format_of_zeros_and_ones_gives_the_same_coefficients() {
+    let arff =
+        "@relation r\n@attribute x1 {0,1}\n@attribute x2 {0,1}\n@attribute y {no,yes}\n@data\n";
+    let desk = Desk::new()
+        .with("or.csv", "x1,x2,y\n0,0,0\n1,0,1\n0,1,1\n1,1,1\n")
+        .with("or.pla", ".i 2\n.o 1\n1- 1\n-1 1\n")
+        .with("or.svm", "-1\n+1 1:1\n+1 2:1\n+1 1:1 2:1\n")
+        .with("or.arff", format!("{arff}0,0,no\n1,0,yes\n0,1,yes\n1,1,yes\n"))
+        .with("real.svm", "-1 1:0.5\n+1 1:2\n");
+    let report = |file| desk.stdout(&format!("fourier {file} --degree 1"));
+    for file in ["or.pla", "or.svm", "or.arff"] {
+        assert_eq!(report(file), report("or.csv"), "{file}");
+    }
+    assert!(desk.transcript(&["fourier real.svm --degree 1"]).contains("columns of 0 and 1 only"));
+}

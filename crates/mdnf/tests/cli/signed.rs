@@ -23,3 +23,14 @@ fn compare_minds_signs_and_sees_through_different_terms() {
     assert_eq!(report["disagreement"]["rate"], 0.25);
     assert!(desk.stdout("compare split.dnf half.dnf").contains("missing  x1 & not x2"));
 }
+
+#[test]
+fn generate_writes_the_format_that_the_name_asks_for() {
+    let (desk, generate) = (Desk::new(), "generate --vars 12 --terms 6 --width 3 --signed -o");
+    desk.stdout(&format!("{generate} f.dnf"));
+    desk.stdout(&format!("{generate} f.pla"));
+    assert!(desk.read("f.pla").starts_with(".i 12\n"));
+    assert_eq!(desk.json("compare f.dnf f.pla --json")["equivalent"], true);
+    assert!(!desk.run(&format!("{generate} f.json")).status.success());
+    assert!(!desk.path("f.json").exists());
+}

@@ -67,3 +67,50 @@ fn without_a_header_the_labels_stay_where_they_were() {
     assert_eq!(desk.stdout("predict model.json first.csv"), "p\ne\n".repeat(20));
     assert_eq!(desk.json("score model.json first.csv --json")["accuracy"], 1.0);
 }
+
+#[test]
+fn a_target_given_by_name_keeps_its_place_among_the_columns() {
+    let rows = "u,p,a\nu,e,b\nv,p,a\nv,e,b\n".repeat(10);
+    let noted = String::from_iter(rows.lines().map(|row| format!("seen,{row}\n")));
+    let desk = Desk::new()
+        .with("named.csv", format!("note,size,class,shape\n{noted}"))
+        .with("noted.csv", noted)
+        .with("bare.csv", rows);
+    desk.stdout("learn named.csv --target class --ignore note -o model.json");
+    for data in ["named.csv", "bare.csv", "noted.csv --ignore 1"] {
+        assert_eq!(desk.stdout(&format!("predict model.json {data}")), "p\ne\n".repeat(20));
+        assert_eq!(desk.json(&format!("score model.json {data} --json"))["accuracy"], 1.0);
+    }
+    let said = desk.transcript(&["predict model.json bare.csv"]);
+    assert!(said.contains("left out column 2 as the labels"), "{said}");
+}
+
+#[test]
+fn a_lone_row_with_no_header_is_predicted() {
+    let desk = loans().with("one.csv", "c9,40,Hull,,a\n");
+    desk.stdout("learn loans.csv -o model.json");
+    assert_eq!(desk.stdout("predict model.json one.csv"), "granted\n");
+}
+
+#[test]
+fn yes_is_one_category_in_any_case() {
+    let desk = Desk::new()
+        .with("old.csv", format!("reply,y\n{}", "Yes,1\nNo,0\nmaybe,0\nlater,0\n".repeat(20)))
+        .with("new.csv", "reply\nYES\nmaybe\nyes\n");
+    desk.stdout("learn old.csv -o model.json");
+    assert_eq!(desk.stdout("predict model.json new.csv"), "1\n0\n1\n");
+}
+
+#[test]
+fn a_model_remembers_its_output_of_a_pla() {
+    let desk = Desk::new().with("two.pla", ".i 2\n.o 2\n11 10\n1- 01\n");
+    desk.stdout("learn two.pla --target 2 -o model.json");
+    assert_eq!(desk.stdout("predict model.json two.pla"), "0\n1\n0\n1\n");
+    assert_eq!(desk.json("score model.json two.pla --json")["accuracy"], 1.0);
+}
+
+#[test]
+fn a_last_column_of_counts_points_to_the_option() {
+    let desk = Desk::new().with("log.csv", "a,b,T,N\n0,0,0,90\n0,1,0,7\n1,1,1,3\n");
+    assert!(desk.transcript(&["learn log.csv"]).contains("give it to --count"));
+}

@@ -60,3 +60,12 @@ fn a_long_formula_is_abridged_only_if_it_is_saved() {
     assert_eq!(abridged.matches(" & ").count(), 20);
     assert!(abridged.contains("25 more in the saved file"), "{abridged}");
 }
+
+#[test]
+fn heavy_noise_leaves_it_unclear_whether_rows_would_help() {
+    let desk = Desk::new().with("f.dnf", "p dnf 20 1\n1 2 0\n");
+    desk.stdout("sample f.dnf --rows 8000 --noise 0.22 -o data.csv");
+    let report = desk.json("learn data.csv --json");
+    assert_eq!([&report["ending"], &report["trust"]["rows"]], ["noisy", "unclear"]);
+    assert!(desk.stdout("learn data.csv").contains("More rows may or may not help"));
+}

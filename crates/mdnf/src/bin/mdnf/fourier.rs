@@ -1,9 +1,11 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use mdnf::fourier::{Accumulator, Coefficient, Error, Fourier, examples_needed};
+use mdnf::io::{Streamed, TableFile};
+use mdnf::table::{Classes, Encoding};
 use mdnf::{Sample, Term};
 use serde_json::json;
 
@@ -16,7 +18,7 @@ use crate::text::{conjunction, counted, names_in, percent};
 const HELD_BYTES: usize = 1 << 25;
 
 #[derive(Args)]
-#[command(mut_arg("data", |data| data.help("A CSV table of zeros and ones, plain or gzipped")))]
+#[command(mut_arg("data", |data| data.help("A table of zeros and ones: delimited text, ARFF, LIBSVM or PLA, plain or gzipped")))]
 pub struct Coefficients {
     #[command(flatten)]
     table: Table,
@@ -77,6 +79,8 @@ impl Coefficients {
     }
 
     fn count(&self, console: Console) -> Result<Report> {
+        // A bad --delta fails now, and not after the work.
+        examples_needed(0, 0, 1.0, self.delta)?;
         let (start, mut counting) = (Instant::now(), Duration::ZERO);
         let (held, names) = self.read(console, &mut counting)?;
         let reading = start.elapsed() - counting;
@@ -111,12 +115,17 @@ impl Coefficients {
 
     /// Holds the rows until they outgrow their counts, and from then on counts them as they come.
     fn read(&self, console: Console, counting: &mut Duration) -> Result<(Held, Vec<String>)> {
-        let (path, reader) = (&self.table.data, self.table.batches(console)?);
+        let path = &self.table.data;
+        let reader = match self.table.stream(console)? {
+            Streamed::Batches(reader) => reader,
+            Streamed::Whole(data) => {
+                let sample = as_sample(&data).with_context(|| input_name(path))?;
+                return Ok((Held::Rows(sample), data.table.names().into()));
+            }
+        };
         let (names, file) = (reader.schema().names.clone(), || input_name(path));
         let (vars, degree) = (names.len(), self.degree);
         Fourier::check_size(vars, degree, 0).with_context(file)?;
-        // A bad --delta fails now, and not after the work.
-        examples_needed(vars, degree, 1.0, self.delta)?;
 
         let _spinner = console.spinner("Reading");
         let room = Accumulator::bytes_for(vars, degree).map(|bytes| bytes.max(HELD_BYTES));
@@ -198,6 +207,14 @@ impl Report {
     fn show(&self, set: &Term) -> String {
         if set.width() == 0 { "(empty)".into() } else { conjunction(&names_in(set, &self.names)) }
     }
+}
+
+fn as_sample(data: &TableFile) -> Result<Sample> {
+    ensure!(data.table.is_binary(), "Fourier coefficients are for columns of 0 and 1 only");
+    let Ok([classes]) = <[_; 1]>::try_from(Classes::choices(&data.table, None)?) else {
+        bail!("the labels do not show which is positive; write it as 1, true or yes");
+    };
+    Ok(Encoding::new(&data.table, classes, true)?.sample().clone())
 }
 
 fn magnitude(text: &str) -> Result<f64, &'static str> {

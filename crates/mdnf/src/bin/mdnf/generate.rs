@@ -4,10 +4,11 @@ use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use itertools::Itertools;
 use mdnf::Dnf;
-use mdnf::io::write_dnf;
+use mdnf::io::{write_dnf, write_pla};
 use mdnf::random::{Error, MixedDnf, RandomDnf, family, with_random_signs};
 
 use crate::files::Destination;
+use crate::saving::Format;
 
 #[derive(Args)]
 pub struct Generate {
@@ -35,7 +36,7 @@ pub struct Generate {
     /// Fixes the formula
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
-    /// Where to write it, in DIMACS-DNF [default: standard output]
+    /// Where to write it, in DIMACS-DNF or, if it ends in .pla, as a PLA [default: standard output]
     #[arg(long, short, value_name = "FILE", default_value = "-", hide_default_value = true)]
     output: PathBuf,
 }
@@ -63,12 +64,26 @@ impl Family {
 
 impl Generate {
     pub fn run(self) -> Result<()> {
+        let is_pla = match Format::named(&self.output) {
+            Format::Pla => true,
+            Format::Dimacs => false,
+            Format::Model | Format::Sql => bail!(
+                "{}: models and SQL come from `mdnf learn`; end the name in .dnf or .pla",
+                self.output.display()
+            ),
+        };
         let destination = Destination::open(&self.output, &[])?;
         let Some(formula) = self.build() else { bail!("--family {}", self.family.usage()) };
         let formula = formula.with_context(|| self.sizes())?;
         let formula =
             if self.signed { with_random_signs(&formula, self.seed) } else { formula.into() };
-        destination.write(|out| write_dnf(out, &formula, None))
+        destination.write(|out| {
+            if is_pla {
+                write_pla(out, &formula, None, None)
+            } else {
+                write_dnf(out, &formula, None)
+            }
+        })
     }
 
     /// `None` if the options given are not those of the family.

@@ -52,10 +52,9 @@ impl Learn {
         let reading = start.elapsed();
         let file = files::input_name(input);
         let format = output.map(|path| Format::of(path, &data.table)).transpose()?;
-        let mut learned = algorithm
+        let learned = algorithm
             .learn(&data.table, console)
             .map_err(|error| self.table.place(error, &data))?;
-        learned.model.target_position = self.table.target_position(&data);
         let (learning, verdict) = (start.elapsed() - reading, Verdict::on(&learned, &data, &file));
         let outcome = Outcome { data, learned, verdict, reading, learning };
 

@@ -1,4 +1,4 @@
-//! The forms in which `mdnf learn` saves its result.
+//! The forms in which a formula is saved.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -19,16 +19,21 @@ pub enum Format {
 }
 
 impl Format {
-    /// The format that the name asks for, if it can hold a result for `table`.
-    pub fn of(path: &Path, table: &Table) -> Result<Self> {
+    /// The format that the name asks for.
+    pub fn named(path: &Path) -> Self {
         let name = path.to_string_lossy().to_lowercase();
-        let format = match name.trim_end_matches(".gz").rsplit_once('.').map(|parts| parts.1) {
+        match name.trim_end_matches(".gz").rsplit_once('.').map(|parts| parts.1) {
             Some("json") => Self::Model,
             Some("sql") => Self::Sql,
             Some("pla") => Self::Pla,
-            _ if is_standard_stream(path) && !table.is_binary() => Self::Model,
             _ => Self::Dimacs,
-        };
+        }
+    }
+
+    /// The format that the name asks for, if it can hold a result for `table`.
+    pub fn of(path: &Path, table: &Table) -> Result<Self> {
+        let needs_model = is_standard_stream(path) && !table.is_binary();
+        let format = if needs_model { Self::Model } else { Self::named(path) };
         ensure!(
             table.is_binary() || matches!(format, Self::Model | Self::Sql),
             "{}: DIMACS-DNF and PLA are for columns of 0 and 1 only; end the name in .json or .sql",

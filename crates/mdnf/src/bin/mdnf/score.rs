@@ -37,10 +37,7 @@ impl Score {
             "--positive is for formulas; this model describes {:?}",
             model.classes.positive
         );
-        let by_name = model.is_named && model.knows_labels();
-        let target =
-            if by_name { Target::Column(model.classes.target.clone()) } else { Target::Last };
-        let data = self.table.read_for(&model, target, console)?;
+        let data = self.table.read_for(&model, Target::Last, console)?;
         self.table.require_examples(data.table.total())?;
         let tally =
             self.tally(&mut model, &data.table).map_err(|error| self.table.place(error, &data))?;

@@ -6,7 +6,8 @@ use anyhow::{Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
 use mdnf::Model;
 use mdnf::io::{
-    CsvOptions, CsvReader, Decimal, Note, TableFile, Target, open, read_model, read_table,
+    CsvOptions, Decimal, Note, Streamed, TableFile, Target, open, read_model, read_table,
+    stream_table,
 };
 use mdnf::table::Error;
 
@@ -51,13 +52,17 @@ impl Table {
         Ok(data)
     }
 
-    /// A table of zeros and ones, a batch of rows at a time.
-    pub fn batches(&self, console: Console) -> Result<CsvReader<'static>> {
-        let reader = open(&self.data)
-            .and_then(|source| CsvReader::new(source, &self.options(Target::Last)))
+    /// The table, a batch of rows at a time if its format allows.
+    pub fn stream(&self, console: Console) -> Result<Streamed<'static>> {
+        let streamed = open(&self.data)
+            .and_then(|source| stream_table(source, &self.options(Target::Last)))
             .map_err(blame(&self.data))?;
-        self.pass_on(&reader.schema().notes, console);
-        Ok(reader)
+        let notes = match &streamed {
+            Streamed::Batches(reader) => &reader.schema().notes,
+            Streamed::Whole(data) => &data.notes,
+        };
+        self.pass_on(notes, console);
+        Ok(streamed)
     }
 
     /// The model to apply to this table.
@@ -76,12 +81,6 @@ impl Table {
         self.read_with(&self.options(default_target).for_model(model), console)
     }
 
-    /// The column of labels, from zero, if the user gave it by position.
-    pub fn target_position(&self, data: &TableFile) -> Option<usize> {
-        let given = self.target.as_deref().filter(|&given| data.table.target() != Some(given))?;
-        given.parse::<usize>().ok()?.checked_sub(1)
-    }
-
     pub fn require_examples(&self, examples: u64) -> Result<()> {
         ensure!(examples > 0, "{}: no row has a count above 0", input_name(&self.data));
         Ok(())
@@ -90,8 +89,12 @@ impl Table {
     /// Puts the file's name on an error, and the line and the option that it concerns.
     pub fn place(&self, error: anyhow::Error, data: &TableFile) -> anyhow::Error {
         let (file, cause) = (input_name(&self.data), error.downcast_ref::<Error>());
-        if let Some(Error::ManyClasses { .. }) = cause {
-            return anyhow!("{file}: {error} with --positive, or another --target chosen");
+        if let Some(Error::ManyClasses { labels, .. }) = cause {
+            let may_count =
+                self.count.is_none() && labels.iter().all(|label| label.parse::<u64>().is_ok());
+            let hint =
+                if may_count { "; if the column counts rows, give it to --count" } else { "" };
+            return anyhow!("{file}: {error} with --positive, or another --target chosen{hint}");
         }
         match cause.and_then(Error::row) {
             Some(row) => error.context(format!("{file}:{}", data.lines.line(row))),

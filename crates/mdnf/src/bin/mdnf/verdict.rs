@@ -115,7 +115,11 @@ pub fn on_rows(found: &Found) -> Option<(&'static str, &'static str)> {
         Sufficiency::TooFew => {
             ("too_few", "More rows are needed before this result can be trusted.")
         }
-        Sufficiency::Unknown => return None,
+        Sufficiency::Unknown if found.ending == Some(Ending::CutShort) => return None,
+        Sufficiency::Unknown => (
+            "unclear",
+            "More rows may or may not help: the many errors could be noise, or terms not found.",
+        ),
         _ => unreachable!("{:?} has no verdict", trust.rows),
     })
 }
