@@ -1,29 +1,31 @@
 //! Decides whether negations pay and whether the labels are noisy. docs/learner.md explains it.
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::iter::zip;
 use std::ops::ControlFlow;
 
+use itertools::Itertools;
 use mdnf_core::{Dnf, Literal, Sample, SignedDnf, Term, Var};
+use rustc_hash::FxBuildHasher;
 
 use crate::covering::{Prices, entropy};
 use crate::lean::some_variable_leans_negative;
+use crate::search::Depth;
 use crate::tolerant::{self, Form};
 use crate::trust::HeldOut;
 use crate::truth_table::TruthTable;
 use crate::{Ending, Fit, Learned, Learner, Progress, Sufficiency, Trust, search};
 
-/// The share of its effort that the exact search gets when a variable leans negative. It digs deep
-/// for monotone formulas over independent inputs, where that cannot happen; on real tables the
-/// tolerant search is better and far faster.
-const GLANCE: f64 = 0.03;
-/// The nats by which a formula that misfits rows must be shorter than one that fits them all.
+/// The nats by which a formula that misfits rows must be shorter than one that fits all it can.
 const EXACTNESS: f64 = 10.0;
 
 /// Up to so many cells, the whole tolerant search is quick enough to run as a second opinion.
 const SMALL_CELLS: usize = 1 << 20;
-/// Above that, calling rows wrong must save this many times what it takes to name them.
+/// Above that, calling a few rows wrong must save this many times what it takes to name them.
+/// Calling many wrong must save twice that: a long tail of rare terms compresses a little too.
 const STRAY: f64 = 1.5;
+const FEW_STRAYS: u64 = 32;
 
 type Watch<'a> = dyn FnMut(&Progress) -> ControlFlow<()> + 'a;
 
@@ -80,11 +82,20 @@ fn exact(
         let trust = Trust::new(sample, &fit, HeldOut::of_constant(&fit), ending, learner.backend);
         return Learned { formula, fit, ending, trust }.into_signed();
     }
-    let glance = &Learner { effort: GLANCE * learner.effort, ..learner.clone() };
+    // The full search is made for monotone formulas over independent inputs, where no variable leans
+    // negative. On real tables the tolerant search is better and far faster, but it leaves rows out,
+    // which a table of every input should not have.
+    let is_complete = LazyCell::new(|| TruthTable::of(sample, learner.backend).is_some());
+    let otherwise = || if *is_complete { Depth::Full } else { Depth::Glance };
     let leans_negative = some_variable_leans_negative(sample, learner.backend);
     let can_negate = signed && 2 * sample.vars() <= Var::LIMIT;
     if !(leans_negative && can_negate) {
-        let monotone = search::learn(if leans_negative { glance } else { learner }, sample, watch);
+        let monotone = search::learn(
+            learner,
+            sample,
+            if leans_negative { otherwise() } else { Depth::Full },
+            watch,
+        );
         if !(can_negate && matches!(monotone.ending, Ending::Contradiction { .. })) {
             return monotone.into_signed();
         }
@@ -95,17 +106,16 @@ fn exact(
             Some(counts) => doubled.with_counts(counts.to_vec()),
             None => Ok(doubled),
         });
-    let mut learned = search::learn(glance, &doubled.expect("the rows are the sample's"), watch)
-        .map(|formula| {
-            SignedDnf::new(sample.vars(), formula.terms().to_vec())
-                .expect("terms use the sample's literals")
-        });
+    let mut learned =
+        search::learn(learner, &doubled.expect("the rows are the sample's"), otherwise(), watch)
+            .map(|formula| {
+                SignedDnf::new(sample.vars(), formula.terms().to_vec())
+                    .expect("terms use the sample's literals")
+            });
     match learned.ending {
         // With negations, only equal inputs with both labels contradict each other.
         Ending::Contradiction { .. } => learned.ending = Ending::Noisy,
-        Ending::Fitted if TruthTable::of(sample, learner.backend).is_some() => {
-            learned.trust.note_complete()
-        }
+        Ending::Fitted if *is_complete => learned.trust.note_complete(),
         _ => {}
     }
     learned
@@ -130,7 +140,7 @@ fn without_stray_rows(
     };
     let trust = Trust::new(sample, &fit, test, Ending::Noisy, learner.backend);
     let repaired = Learned { formula, fit, ending: Ending::Noisy, trust };
-    let naming = naming_errors(&repaired.fit);
+    let naming = naming_errors(&repaired.fit) * if changed > FEW_STRAYS { 2.0 } else { 1.0 };
     if changed > 0 && length(&exact) - length(&repaired) > STRAY * naming {
         repaired
     } else {
@@ -141,12 +151,17 @@ fn without_stray_rows(
 /// Whether nothing is left for the tolerant search to improve.
 fn is_settled(learned: &Learned<SignedDnf>) -> bool {
     match learned.ending {
-        Ending::Fitted => {
-            learned.trust.weak_terms == 0 || learned.trust.rows == Sufficiency::Complete
-        }
+        Ending::Fitted if learned.trust.rows == Sufficiency::Complete => true,
+        Ending::Fitted => learned.trust.weak_terms == 0 && !has_siblings(learned.formula.terms()),
         Ending::CutShort | Ending::OneLabel => true,
         _ => false,
     }
+}
+
+/// Whether several terms differ in one literal only, as when a wrong label splits a true term.
+fn has_siblings(terms: &[Term]) -> bool {
+    let rests = terms.iter().flat_map(|term| term.vars().iter().map(|&var| term.without(var)));
+    rests.counts_with_hasher(FxBuildHasher).into_values().any(|siblings| siblings >= 3)
 }
 
 /// Held-out examples decide if they plainly can. Otherwise the shorter description does.
@@ -157,11 +172,9 @@ fn is_better(exact: &Learned<SignedDnf>, tolerant: &Learned<SignedDnf>) -> bool 
     {
         return own < other;
     }
-    let favour = if exact.ending == Ending::Fitted && tolerant.ending != Ending::Fitted {
-        EXACTNESS
-    } else {
-        0.0
-    };
+    let did_its_best = matches!(exact.ending, Ending::Fitted | Ending::Contradiction { .. });
+    let favour =
+        if did_its_best && exact.fit.error() < tolerant.fit.error() { EXACTNESS } else { 0.0 };
     length(exact) <= length(tolerant) + favour
 }
 

@@ -1,7 +1,7 @@
 //! What becomes of the rows that walks leave open: they are covered, unless that is memorising.
 
 use super::guard::Guard;
-use super::{Context, greedy, polish};
+use super::{Context, Depth, greedy, polish};
 use crate::Ending;
 use crate::covering::{Cover, Prices, entropy};
 
@@ -11,8 +11,8 @@ const FEW_ROWS: usize = 1024;
 /// other answer, and the error bound says what it is worth.
 const FEW_TERMS: usize = 8;
 
-/// The least effort at which terms are polished.
-const POLISHING_EFFORT: f64 = 0.1;
+/// A glance covers no more open rows than this, or than one positive row in 128.
+const GLANCED_ROWS: usize = 32;
 
 /// Each row of the pool typically stands for `copies` examples.
 pub(super) fn run(
@@ -21,6 +21,11 @@ pub(super) fn run(
     guard: &mut Guard,
     context: &mut Context,
 ) -> Ending {
+    if context.depth == Depth::Glance
+        && cover.open().count_ones() > GLANCED_ROWS.max(cover.open().rows() / 128)
+    {
+        return if context.stopped { Ending::CutShort } else { Ending::Noisy };
+    }
     let found = cover.clone();
     let sure = found.terms().len();
     let is_guarded = found.open().count_ones() > FEW_ROWS;
@@ -39,7 +44,7 @@ pub(super) fn run(
     if ending != Ending::Noisy
         && (is_short(cover) || saving(cover, copies) > 0.0 || guard.vouches_for(cover.terms()))
     {
-        if context.effort >= POLISHING_EFFORT {
+        if context.depth == Depth::Full {
             polish::run(cover, context);
         }
         return if context.stopped { Ending::CutShort } else { ending };

@@ -32,10 +32,23 @@ use crate::trust::{HeldOut, Trust};
 use crate::truth_table::TruthTable;
 use crate::{Ending, Fit, Learned, Learner, Progress};
 
+/// How far the search goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Depth {
+    Full,
+    /// Takes the terms that come easily, and leaves the rest to the tolerant search.
+    Glance,
+}
+
+/// A glance gets its full effort from this many rows on, where the tolerant search is slow too, and
+/// in proportion below that.
+const GLANCE_ROWS: f64 = (1 << 18) as f64;
+
 /// What every step of a search shares.
 struct Context<'a> {
     rng: Xoshiro256PlusPlus,
     effort: f64,
+    depth: Depth,
     watch: &'a mut dyn FnMut(&Progress) -> ControlFlow<()>,
     stopped: bool,
     /// Estimated cycles of counting so far: a measure of work that every machine agrees on.
@@ -70,6 +83,7 @@ struct Search<'a> {
 pub(crate) fn learn(
     learner: &Learner,
     sample: &Sample,
+    depth: Depth,
     watch: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
 ) -> Learned {
     let (backend, mut rng) = (learner.backend, Xoshiro256PlusPlus::seed_from_u64(learner.seed));
@@ -77,7 +91,11 @@ pub(crate) fn learn(
     let subsample = Subsample::new(holdout.visible.clone(), sample.vars(), &mut rng);
     let guard = Guard::new(|| holdout.unseen(sample, backend));
     let mut search = Search { sample, backend, subsample, guard, is_noisy: false };
-    let context = &mut Context { rng, effort: learner.effort, watch, stopped: false, work: 0 };
+    let effort = match depth {
+        Depth::Full => learner.effort,
+        Depth::Glance => learner.effort * (sample.rows() as f64 / GLANCE_ROWS).min(1.0),
+    };
+    let context = &mut Context { rng, effort, depth, watch, stopped: false, work: 0 };
 
     let mut draft = search.fit(Vec::new(), context);
     let tested = draft.coverage.once.clone();
@@ -90,7 +108,7 @@ pub(crate) fn learn(
             search.subsample.take_in(&misfit);
             draft = search.fit(draft.formula.terms().to_vec(), context);
         }
-        Ending::Noisy if errors > 0 && !search.is_noisy => {
+        Ending::Noisy if errors > 0 && !search.is_noisy && depth == Depth::Full => {
             search.subsample.take_all();
             draft = search.fit(draft.formula.terms().to_vec(), context);
         }

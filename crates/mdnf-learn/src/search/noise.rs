@@ -3,11 +3,13 @@
 //! Under noise a true term covers some negative rows, so the search finds its fragments: the term
 //! and a few idle variables that happen to keep those rows out.
 
+use std::iter::zip;
 use std::slice;
 
 use mdnf_core::Term;
 
-use crate::covering::Pool;
+use super::field::Counts;
+use crate::covering::{Pool, entropy};
 
 /// Terms that are examined.
 const EXAMINED: usize = 9;
@@ -38,7 +40,7 @@ fn is_fragment(pool: &Pool, mut term: Term) -> bool {
             lacking.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the term has a variable");
         let rise = lowest / rate(hits[whole], misses[whole]);
         if whole <= widest && misses[whole] >= FEWEST_NEGATIVES && rise >= CLIFF {
-            return true;
+            return !some_variable_explains(pool, &term, [hits[whole], misses[whole]]);
         }
         if lowest > MOST_NOISE {
             break;
@@ -46,4 +48,17 @@ fn is_fragment(pool: &Pool, mut term: Term) -> bool {
         term = term.without(term.vars()[place]);
     }
     false
+}
+
+/// Whether the negative rows under `term` depend on another variable, as noise does not.
+fn some_variable_explains(pool: &Pool, term: &Term, covered: [u64; 2]) -> bool {
+    let mut counts = Counts::default();
+    counts.fill(&pool.positives.unit, &pool.negatives.unit, slice::from_ref(term));
+    let (hits, misses) = counts.of(0);
+    let length = |rows: [u64; 2]| entropy(rows.map(|count| count as f64));
+    let explained = |(&hit, &miss)| {
+        length(covered) - length([hit, miss]) - length([covered[0] - hit, covered[1] - miss])
+    };
+    // The best of n idle variables explains about ln n nats.
+    zip(hits, misses).map(explained).any(|nats| nats > (pool.vars() as f64).ln() + 2.0)
 }

@@ -29,12 +29,12 @@ impl Patience {
     }
 
     pub(super) fn is_spent(&self, open_rows: usize, work: u64) -> bool {
-        let walks = self.walks_in_vain as f64 / self.effort;
+        let walks = self.walks_in_vain as f64;
         let work = (work - self.work_at_last_term) as f64 / self.effort;
         // A few rows have few terms to give, and the polish finds those better from below.
         let open = open_rows as f64;
-        walks > open * (open / 16.0).max(4.0)
-            || walks > WALKS + self.walks as f64 / 8.0 && work > LEAST_WORK
+        walks > self.effort.max(1.0) * open * (open / 16.0).max(4.0)
+            || walks > self.effort * WALKS + self.walks as f64 / 8.0 && work > LEAST_WORK
             || work > MOST_WORK
     }
 }

@@ -30,6 +30,9 @@ const PATIENCE: (f64, f64) = (30.0, 3.0);
 /// Or after this much work, about a tenth of a second.
 const SHAKING_WORK: f64 = 2e8;
 
+/// A start that costs more than this many times the cheapest is not worth a climb.
+const HOPEFUL: f64 = 1.5;
+
 /// Learns without the held-out examples, tests on them, and then finishes on all rows, where the
 /// terms of `hint` are tried as a start too.
 pub(crate) fn learn(
@@ -121,12 +124,15 @@ fn best_from(
     rng: &mut Xoshiro256PlusPlus,
     stop: &mut Stop,
 ) -> Vec<Term> {
-    let climbed = starts.iter().map(|start| {
-        let mut climber =
-            Climber::new(Rules::new(problem, problem.all_rows(), start), rng.random());
-        climber.climb(costs, stop);
-        climber
-    });
+    let starts =
+        Vec::from_iter(starts.iter().map(|start| Rules::new(problem, problem.all_rows(), start)));
+    let cheapest = starts.iter().map(|rules| rules.cost(costs)).fold(f64::INFINITY, f64::min);
+    let climbed =
+        starts.into_iter().filter(|rules| rules.cost(costs) <= HOPEFUL * cheapest).map(|rules| {
+            let mut climber = Climber::new(rules, rng.random());
+            climber.climb(costs, stop);
+            climber
+        });
     let mut best = climbed
         .min_by(|a, b| a.rules.cost(costs).total_cmp(&b.rules.cost(costs)))
         .expect("there is a start");

@@ -30,6 +30,9 @@ const PASSES: f64 = 3.0;
 /// many false sets gathers about so many.
 const SUSPECT: f32 = 1.0 / 3.0;
 
+/// Suspect terms times negative rows, past which many suspects are left alone.
+const LONG_TAIL: usize = 1 << 22;
+
 pub(super) fn run(cover: &mut Cover, context: &mut Context) {
     let vars = cover.pool.vars();
     let limit = context.work as f64 + context.effort * (context.work as f64 + BASE_WORK);
@@ -61,7 +64,7 @@ pub(super) fn run(cover: &mut Cover, context: &mut Context) {
 }
 
 /// The weakest terms, which alone cover about `rows` rows, the others, and the rows
-/// that only suspect terms cover. `None` if none is suspect.
+/// that only suspect terms cover. `None` if there is nothing to polish.
 fn split(cover: &Cover, rows: u64, context: &mut Context) -> Option<(Vec<Term>, Vec<Term>, u64)> {
     let prices = cover.prices();
     let unique = Vec::from_iter(cover.coverage().terms.into_iter().map(|[_, unique]| unique));
@@ -78,6 +81,11 @@ fn split(cover: &Cover, rows: u64, context: &mut Context) -> Option<(Vec<Term>, 
         })
         .collect();
 
+    let suspects = ranked.iter().filter(|entry| entry.0 < SUSPECT).count();
+    // A long tail of rare terms in many rows is how such data is, and each would cost a pass.
+    if 8 * suspects > ranked.len() && suspects * cover.pool.negatives.len() > LONG_TAIL {
+        return None;
+    }
     let suspect_rows =
         ranked.iter().filter(|entry| entry.0 < SUSPECT).map(|entry| entry.2).sum1()?;
     ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
