@@ -5,27 +5,23 @@ use std::cmp::Reverse;
 use std::iter::zip;
 use std::ops::ControlFlow;
 
-use itertools::Itertools;
 use mdnf_core::{Dnf, Literal, Sample, SignedDnf, Term, Var};
-use rustc_hash::FxBuildHasher;
 
-use crate::covering::{Prices, entropy};
+use crate::covering::Prices;
 use crate::lean::some_variable_leans_negative;
 use crate::search::Depth;
 use crate::tolerant::{self, Form};
 use crate::trust::HeldOut;
 use crate::truth_table::TruthTable;
-use crate::{Ending, Fit, Learned, Learner, Progress, Sufficiency, Trust, search};
+use crate::{Ending, Fit, Learned, Learner, Progress, Sufficiency, Trust, search, strays};
 
 /// The nats by which a formula that misfits rows must be shorter than one that fits all it can.
 const EXACTNESS: f64 = 10.0;
 
 /// Up to so many cells, the whole tolerant search is quick enough to run as a second opinion.
 const SMALL_CELLS: usize = 1 << 20;
-/// Above that, calling a few rows wrong must save this many times what it takes to name them.
-/// Calling many wrong must save twice that: a long tail of rare terms compresses a little too.
-const STRAY: f64 = 1.5;
-const FEW_STRAYS: u64 = 32;
+/// A table of every input is covered exactly, at any length, up to so many variables.
+const EXHAUSTIVE_VARS: usize = 16;
 
 type Watch<'a> = dyn FnMut(&Progress) -> ControlFlow<()> + 'a;
 
@@ -38,11 +34,11 @@ pub(crate) fn learn(
     let form = Form { signed, max_terms: learner.max_terms, max_width: learner.max_width };
     let exact = exact(learner, sample, signed, watch);
     let has_form = form.allows(exact.formula.terms());
-    if has_form && is_settled(&exact) {
+    if has_form && is_settled(&exact, sample) {
         return exact;
     }
     if has_form && exact.ending == Ending::Fitted && sample.vars() * sample.rows() > SMALL_CELLS {
-        return without_stray_rows(learner, sample, form, exact);
+        return strays::remove(learner, sample, form, exact);
     }
     let hint = cut_to_form(&exact, form);
     let mut watch = |progress: &Progress| match exact.ending {
@@ -86,17 +82,26 @@ fn exact(
     // negative. On real tables the tolerant search is better and far faster, but it leaves rows out,
     // which a table of every input should not have.
     let is_complete = LazyCell::new(|| TruthTable::of(sample, learner.backend).is_some());
-    let otherwise = || if *is_complete { Depth::Full } else { Depth::Glance };
+    let otherwise = || match *is_complete {
+        true if sample.vars() <= EXHAUSTIVE_VARS => Depth::Exhaustive,
+        true => Depth::Full,
+        false => Depth::Glance,
+    };
     let leans_negative = some_variable_leans_negative(sample, learner.backend);
     let can_negate = signed && 2 * sample.vars() <= Var::LIMIT;
     if !(leans_negative && can_negate) {
         let monotone = search::learn(
             learner,
             sample,
-            if leans_negative { otherwise() } else { Depth::Full },
+            if leans_negative && !*is_complete { Depth::Glance } else { Depth::Full },
             watch,
         );
-        if !(can_negate && matches!(monotone.ending, Ending::Contradiction { .. })) {
+        let needs_negations = match monotone.ending {
+            Ending::Contradiction { .. } => true,
+            Ending::Noisy | Ending::NoStructure => *is_complete,
+            _ => false,
+        };
+        if !(can_negate && needs_negations) {
             return monotone.into_signed();
         }
     }
@@ -121,47 +126,16 @@ fn exact(
     learned
 }
 
-/// A large sample that a formula fits is nearly clean, but its weak terms may be there for a few
-/// wrong labels. They may also be rare and right, so they go only if that saves a great deal.
-fn without_stray_rows(
-    learner: &Learner,
-    sample: &Sample,
-    form: Form,
-    exact: Learned<SignedDnf>,
-) -> Learned<SignedDnf> {
-    let formula = tolerant::repair(learner, sample, form, exact.formula.terms());
-    let fit = Fit::measure_signed(&formula, sample);
-    let changed = fit.missed + fit.false_alarms;
-    let test = HeldOut {
-        examples: exact.trust.held_out,
-        errors: exact.trust.held_out_errors,
-        changed,
-        rivals: 1,
-    };
-    let trust = Trust::new(sample, &fit, test, Ending::Noisy, learner.backend);
-    let repaired = Learned { formula, fit, ending: Ending::Noisy, trust };
-    let naming = naming_errors(&repaired.fit) * if changed > FEW_STRAYS { 2.0 } else { 1.0 };
-    if changed > 0 && length(&exact) - length(&repaired) > STRAY * naming {
-        repaired
-    } else {
-        exact
-    }
-}
-
 /// Whether nothing is left for the tolerant search to improve.
-fn is_settled(learned: &Learned<SignedDnf>) -> bool {
+fn is_settled(learned: &Learned<SignedDnf>, sample: &Sample) -> bool {
     match learned.ending {
         Ending::Fitted if learned.trust.rows == Sufficiency::Complete => true,
-        Ending::Fitted => learned.trust.weak_terms == 0 && !has_siblings(learned.formula.terms()),
+        Ending::Fitted => {
+            learned.trust.weak_terms == 0 && !strays::has_split_term(&learned.formula, sample)
+        }
         Ending::CutShort | Ending::OneLabel => true,
         _ => false,
     }
-}
-
-/// Whether several terms differ in one literal only, as when a wrong label splits a true term.
-fn has_siblings(terms: &[Term]) -> bool {
-    let rests = terms.iter().flat_map(|term| term.vars().iter().map(|&var| term.without(var)));
-    rests.counts_with_hasher(FxBuildHasher).into_values().any(|siblings| siblings >= 3)
 }
 
 /// Held-out examples decide if they plainly can. Otherwise the shorter description does.
@@ -180,13 +154,7 @@ fn is_better(exact: &Learned<SignedDnf>, tolerant: &Learned<SignedDnf>) -> bool 
 
 /// The nats that it takes to write down the formula, and which examples it gets wrong.
 fn length(Learned { formula, fit, .. }: &Learned<SignedDnf>) -> f64 {
-    let literals = formula.vars() * if formula.to_monotone().is_some() { 1 } else { 2 };
-    naming_errors(fit) + Prices::total(literals, formula.terms())
-}
-
-fn naming_errors(fit: &Fit) -> f64 {
-    let wrong = fit.missed + fit.false_alarms;
-    entropy([wrong as f64, (fit.examples - wrong) as f64])
+    fit.naming_errors() + Prices::of_signed(formula)
 }
 
 /// The terms that explain most alone, as many as the form allows.

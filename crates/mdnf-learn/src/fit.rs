@@ -3,6 +3,8 @@ use std::iter::zip;
 use mdnf_core::{Backend, Columns, Dnf, Sample, SignedDnf};
 use mdnf_fourier::Coverage;
 
+use crate::covering::entropy;
+
 /// How a formula fits a sample. Every number counts examples, so it honours row counts.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -89,6 +91,12 @@ impl Fit {
                 .map(|&[support, unique]| TermFit { support, unique, false_alarms: 0 })
                 .collect(),
         }
+    }
+
+    /// The nats that it takes to say which examples the formula gets wrong.
+    pub(crate) fn naming_errors(&self) -> f64 {
+        let wrong = self.missed + self.false_alarms;
+        entropy([wrong as f64, (self.examples - wrong) as f64])
     }
 
     /// The share of the examples that the formula gets wrong; 0 if there are none.

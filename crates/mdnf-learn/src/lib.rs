@@ -25,6 +25,7 @@ mod lean;
 mod learner;
 pub mod paper;
 mod search;
+mod strays;
 mod tolerant;
 mod trust;
 mod truth_table;

@@ -42,7 +42,8 @@ pub enum Sufficiency {
     MoreWouldHelp,
     /// The formula does not hold up on unseen rows, or there are too few to tell.
     TooFew,
-    /// The search was cut short, so it cannot tell.
+    /// There is no telling: the search was cut short, or so much is unexplained that it may be
+    /// noise or a want of rows.
     Unknown,
 }
 

@@ -276,3 +276,12 @@ fn counts_outvote_each_other() {
     assert_eq!(learned.formula.to_monotone().unwrap().terms(), [Term::of([0])]);
     assert_eq!((learned.fit.missed, learned.fit.terms[0].false_alarms), (8, 40));
 }
+
+#[test]
+fn a_table_of_every_input_is_covered_exactly_with_negations() {
+    for (vars, ones) in [(5, &[1, 3, 5][..]), (9, &[3, 4, 5, 6])] {
+        let labels = (0..1_u32 << vars).map(|row| ones.contains(&row.count_ones())).collect();
+        let learned = Learner::default().learn_signed(&Sample::new(cube(vars), labels).unwrap());
+        assert_eq!((learned.fit.error(), learned.trust.rows), (0.0, Sufficiency::Complete));
+    }
+}

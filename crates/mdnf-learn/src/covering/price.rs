@@ -1,6 +1,6 @@
 //! What a term costs to write down, in nats.
 
-use mdnf_core::Term;
+use mdnf_core::{SignedDnf, Term};
 
 /// How many terms a width counts for before any term has it.
 const NOVELTY: f32 = 0.1;
@@ -34,6 +34,14 @@ impl Prices {
             f64::from(price) - (prices.terms as f64).ln()
         });
         each.sum()
+    }
+
+    /// As [`total`](Self::total). A formula without negations has half as many literals to choose from.
+    pub(crate) fn of_signed(formula: &SignedDnf) -> f64 {
+        Self::total(
+            formula.vars() * if formula.to_monotone().is_some() { 1 } else { 2 },
+            formula.terms(),
+        )
     }
 
     /// The price of one more term of this width.

@@ -28,7 +28,8 @@ pub(super) fn run(
     }
     let found = cover.clone();
     let sure = found.terms().len();
-    let is_guarded = found.open().count_ones() > FEW_ROWS;
+    let is_exhaustive = context.depth == Depth::Exhaustive;
+    let is_guarded = !is_exhaustive && found.open().count_ones() > FEW_ROWS;
     let is_memorising = |cover: &Cover| {
         let (sure, doubtful) = cover.terms().split_at(sure);
         is_guarded && guard.objects(sure, doubtful)
@@ -42,9 +43,12 @@ pub(super) fn run(
         cover.terms().len() <= FEW_TERMS && (!is_guarded || !cover.terms().is_empty())
     };
     if ending != Ending::Noisy
-        && (is_short(cover) || saving(cover, copies) > 0.0 || guard.vouches_for(cover.terms()))
+        && (is_exhaustive
+            || is_short(cover)
+            || saving(cover, copies) > 0.0
+            || guard.vouches_for(cover.terms()))
     {
-        if context.depth == Depth::Full {
+        if context.depth != Depth::Glance {
             polish::run(cover, context);
         }
         return if context.stopped { Ending::CutShort } else { ending };

@@ -12,7 +12,7 @@ use crate::Ending;
 use crate::covering::{Cover, Pool};
 
 /// Grows each set, by variables that `allowed` lets it take, until the pool admits it or no
-/// variable helps. Each step takes the variable of greatest information gain on `positives`.
+/// variable helps. Each step takes the variable of best Laplace precision on `positives`.
 pub(super) fn complete(
     pool: &Pool,
     positives: &WeightedRows,
@@ -21,6 +21,7 @@ pub(super) fn complete(
     context: &mut Context,
 ) {
     let (vars, negatives) = (pool.vars(), &pool.negatives.unit);
+    let row_weight = positives.total() as f64 / positives.rows().rows() as f64;
     let mut counts = Counts::default();
     let mut growing = Vec::from_iter(0..sets.len());
     while !growing.is_empty() && vars > 0 {
@@ -30,18 +31,13 @@ pub(super) fn complete(
         growing.retain(|&index| {
             let (hits, misses) = counts.next().expect("each set was counted");
             let set = &mut sets[index];
-            let (hit, miss) = match set.vars().first() {
-                Some(var) => (hits[var.index()], misses[var.index()]),
-                None => (positives.total(), negatives.total()),
-            };
-            let purity = |hit: u64, miss: u64| (hit as f64 / (hit + miss) as f64).ln();
-            let before = purity(hit, miss);
-            let gains = (Var::all(vars).zip(zip(hits, misses)))
+            let miss = set.vars().first().map_or(negatives.total(), |var| misses[var.index()]);
+            let precisions = (Var::all(vars).zip(zip(hits, misses)))
                 .filter(|&(var, (&hits, &misses))| hits > 0 && misses < miss && allowed(index, var))
                 .map(|(var, (&hits, &misses))| {
-                    ((hits as f64).sqrt() * (purity(hits, misses) - before), var)
+                    ((hits as f64 / row_weight + 1.0) / (misses as f64 + 1.0), var)
                 });
-            let Some((_, var)) = gains.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))
+            let Some((_, var)) = precisions.max_by(|a, b| a.0.total_cmp(&b.0).then(b.1.cmp(&a.1)))
             else {
                 return false;
             };

@@ -36,6 +36,9 @@ use crate::{Ending, Fit, Learned, Learner, Progress};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Depth {
     Full,
+    /// For a table of every input, which leaves nothing to guess: covers every row, however long
+    /// that makes the formula.
+    Exhaustive,
     /// Takes the terms that come easily, and leaves the rest to the tolerant search.
     Glance,
 }
@@ -92,7 +95,7 @@ pub(crate) fn learn(
     let guard = Guard::new(|| holdout.unseen(sample, backend));
     let mut search = Search { sample, backend, subsample, guard, is_noisy: false };
     let effort = match depth {
-        Depth::Full => learner.effort,
+        Depth::Full | Depth::Exhaustive => learner.effort,
         Depth::Glance => learner.effort * (sample.rows() as f64 / GLANCE_ROWS).min(1.0),
     };
     let context = &mut Context { rng, effort, depth, watch, stopped: false, work: 0 };
@@ -108,7 +111,7 @@ pub(crate) fn learn(
             search.subsample.take_in(&misfit);
             draft = search.fit(draft.formula.terms().to_vec(), context);
         }
-        Ending::Noisy if errors > 0 && !search.is_noisy && depth == Depth::Full => {
+        Ending::Noisy if errors > 0 && !search.is_noisy && depth != Depth::Glance => {
             search.subsample.take_all();
             draft = search.fit(draft.formula.terms().to_vec(), context);
         }

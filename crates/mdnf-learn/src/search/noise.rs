@@ -11,6 +11,8 @@ use mdnf_core::Term;
 use super::field::Counts;
 use crate::covering::{Pool, entropy};
 
+/// On fewer rows, lucky false terms look like fragments, and memorising them all is quick anyway.
+const FEWEST_ROWS: usize = 8192;
 /// Terms that are examined.
 const EXAMINED: usize = 9;
 /// A rate of negative rows is judged only on so many of them.
@@ -22,6 +24,9 @@ const MOST_NOISE: f64 = 0.3;
 
 /// Whether a third of some evenly spaced terms look like fragments.
 pub(super) fn has_fragments(pool: &Pool, terms: &[Term]) -> bool {
+    if pool.positives.len() + pool.negatives.len() < FEWEST_ROWS {
+        return false;
+    }
     let examined = terms.iter().step_by((terms.len() / EXAMINED).max(1)).take(EXAMINED);
     3 * examined.filter(|&term| is_fragment(pool, term.clone())).count() >= EXAMINED
 }

@@ -10,7 +10,7 @@ use super::pace::{Pace, Tally};
 use super::patience::Patience;
 use super::visited::Visited;
 use super::walk::Walks;
-use super::{Context, greedy, noise, swaps, walk};
+use super::{Context, Depth, greedy, noise, swaps, walk};
 use crate::covering::{Cover, Offers, Strata};
 
 /// Once this share of the open rows is covered, visited sets may lead somewhere new.
@@ -69,7 +69,7 @@ pub(super) fn run(
         let on_credit = offers.accept(cover, worthwhile);
         guard.review(cover, on_credit);
 
-        if cover.terms().len() >= 2 * examined_at {
+        if cover.terms().len() >= 2 * examined_at && context.depth != Depth::Exhaustive {
             examined_at = cover.terms().len();
 
             if guard.sees_false_alarms(cover.terms()) && noise::has_fragments(pool, cover.terms()) {
