@@ -49,9 +49,24 @@ impl Rows {
     /// # Panics
     /// If `marked` is of another length.
     pub fn from_marked(columns: &Columns, marked: &BitColumn, backend: Backend) -> Self {
+        Self::from_marked_lines(columns, marked, 0..columns.lines(), backend)
+    }
+
+    /// As [`from_marked`](Self::from_marked), within a range of the columns' lines.
+    ///
+    /// # Panics
+    /// If `marked` is of another length, or the range runs past the last line.
+    pub fn from_marked_lines(
+        columns: &Columns,
+        marked: &BitColumn,
+        lines: Range<usize>,
+        backend: Backend,
+    ) -> Self {
         assert_eq!(marked.rows(), columns.rows(), "the marks are not of these columns");
-        let mut result = Self::zeros(columns.vars(), marked.count_ones());
-        let lines = marked.words().as_chunks().0.iter().copied().enumerate();
+        let marks = &marked.words().as_chunks::<LINE_WORDS>().0[lines.clone()];
+        let rows = marks.as_flattened().iter().map(|word| word.count_ones() as usize).sum();
+        let mut result = Self::zeros(columns.vars(), rows);
+        let lines = lines.zip(marks.iter().copied());
         let lines = lines.filter(|(_, marks)| *marks != Line::default());
         result.fill_from(columns, lines, backend);
         result

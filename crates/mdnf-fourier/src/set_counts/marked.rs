@@ -1,7 +1,7 @@
+use fearless_simd::dispatch;
 use mdnf_core::{Backend, BitColumn, Columns, Var};
 
-use super::scan::Scan;
-use super::tiling;
+use super::method::Method;
 use crate::threads;
 
 /// The rows to be counted: those of some columns that are marked, each once or with a count.
@@ -11,6 +11,9 @@ pub struct MarkedRows<'a> {
     pub(super) marked: &'a BitColumn,
     pub(super) counts: Option<&'a [u64]>,
     pub(super) backend: Backend,
+    pub(super) marked_rows: usize,
+    /// The binary digits that are 1 in the count of some marked row.
+    used_digits: u64,
     total: u64,
 }
 
@@ -32,8 +35,12 @@ impl<'a> MarkedRows<'a> {
     /// If `marked` is of another length.
     pub fn new(inputs: &'a Columns, marked: &'a BitColumn) -> Self {
         assert_eq!(marked.rows(), inputs.rows(), "the marks are not of these columns");
-        let total = marked.count_ones() as u64;
-        Self { inputs, marked, counts: None, backend: Backend::best(), total }
+        let backend = Backend::best();
+        let marked_rows = dispatch!(backend.level(), _ => {
+            marked.words().iter().map(|word| word.count_ones() as usize).sum()
+        });
+        let total = marked_rows as u64;
+        Self { inputs, marked, counts: None, backend, marked_rows, used_digits: 1, total }
     }
 
     /// Takes row r `counts[r]` times, or with `None` each row once.
@@ -42,12 +49,13 @@ impl<'a> MarkedRows<'a> {
     /// If there is not one count for each row, or the marked ones add up past 2^63.
     #[must_use]
     pub fn with_counts(self, counts: Option<&'a [u64]>) -> Self {
-        let total = counts.map_or(self.marked.count_ones() as u64, |counts| {
+        let (total, used_digits) = counts.map_or((self.marked_rows as u64, 1), |counts| {
             assert_eq!(counts.len(), self.inputs.rows(), "each row needs a count");
-            self.marked.ones().fold(0, |total, row| counts[row].saturating_add(total))
+            let counts = self.marked.ones().map(|row| counts[row]);
+            counts.fold((0, 0), |(total, used), count| (count.saturating_add(total), used | count))
         });
         assert!(total <= 1 << 63, "the counts add up past 2^63");
-        Self { counts, total, ..self }
+        Self { counts, used_digits, total, ..self }
     }
 
     /// Counts with `backend` rather than the fastest instruction set.
@@ -81,16 +89,17 @@ impl<'a> MarkedRows<'a> {
         visit: impl Fn(&mut V, Run) + Sync,
     ) -> Vec<V> {
         assert!(degree > 0, "the empty set is in no run");
-        let threads = threads::threads_for(Scan::cycles(self, degree) as u64);
-        let mut states = Vec::from_iter((0..threads).map(|_| start()));
-        tiling::visit(&Scan::new(self, degree), &mut states, &visit);
+        let (method, cycles) = Method::best(self, degree);
+        let mut states = Vec::from_iter((0..threads::threads_for(cycles as u64)).map(|_| start()));
+        if degree <= self.vars() {
+            method.visit(self, degree, &mut states, &visit);
+        }
         states
     }
 
-    /// The binary digits that are 1 in the count of some marked row.
-    pub(super) fn digits(&self) -> Vec<u32> {
-        let used = (self.counts)
-            .map_or(1, |counts| self.marked.ones().fold(0, |used, row| used | counts[row]));
-        mdnf_core::ones(&[used]).map(|digit| digit as u32).collect()
+    /// The binary digits of the counts, each of which takes a pass over the rows.
+    pub(super) fn digits(&self) -> impl Iterator<Item = u32> {
+        (0..u64::BITS - self.used_digits.leading_zeros())
+            .filter(|digit| self.used_digits >> digit & 1 == 1)
     }
 }

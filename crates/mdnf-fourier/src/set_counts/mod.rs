@@ -1,4 +1,10 @@
+mod buckets;
+mod chunks;
+mod histogram;
+mod lookup;
 mod marked;
+mod method;
+mod pair_sums;
 mod scan;
 mod tiling;
 
@@ -224,41 +230,4 @@ fn add_counts(totals: &mut [u64], counts: &[u64]) {
 }
 
 #[cfg(test)]
-mod tests {
-    use itertools::Itertools;
-    use rand::{RngExt, SeedableRng};
-    use rand_xoshiro::Xoshiro256PlusPlus;
-
-    use super::*;
-
-    #[test]
-    fn cells_and_parities_match_the_plain_count() {
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
-        for (vars, degree, rows) in [(0, 2, 9), (3, 5, 70), (9, 4, 600), (70, 2, 130)] {
-            let inputs = Columns::from_fn(vars, rows, |_, _| rng.random());
-            let marked: BitColumn = (0..rows).map(|_| rng.random::<bool>()).collect();
-            let mut halves = [(); 2].map(|()| SetCounts::new(vars, degree).unwrap());
-            for (half, rows) in zip(&mut halves, [0..rows / 2, rows / 2..rows]) {
-                half.add(&inputs.slice(rows.clone()), &marked.slice(rows));
-            }
-            let [mut counts, other] = halves;
-            counts.merge(&other);
-            for set in (0..=degree).flat_map(|size| Var::all(vars).combinations(size)) {
-                let ones_in =
-                    |row, set: &[Var]| set.iter().filter(|&&var| inputs.get(row, var)).count();
-                let parity = marked.ones().map(|row| 1 - 2 * (ones_in(row, &set) % 2) as i64);
-                assert_eq!(counts.parity_sum(&set), parity.sum::<i64>());
-                let (zeros, ones) = set.split_at(set.len() / 2);
-                let inside = marked
-                    .ones()
-                    .filter(|&row| ones_in(row, zeros) == 0 && ones_in(row, ones) == ones.len());
-                assert_eq!(counts.cell(ones, zeros), inside.count() as u64);
-            }
-        }
-    }
-
-    #[test]
-    fn a_table_too_large_is_refused() {
-        assert!(matches!(SetCounts::new(100_000, 3), Err(Error::TooManySets { .. })));
-    }
-}
+mod tests;

@@ -33,14 +33,14 @@ impl<'a> Scan<'a> {
                 });
                 (digit, plane)
             };
-            rows.digits().into_iter().map(plane).collect()
+            rows.digits().map(plane).collect()
         });
         Self { rows, degree, planes }
     }
 
     /// Roughly the cycles that a scan takes with AVX-512.
     pub(super) fn cycles(rows: &MarkedRows, degree: usize) -> f64 {
-        let line_visits = (rows.inputs.lines() + 5) * rows.digits().len();
+        let line_visits = (rows.inputs.lines() + 5) * rows.digits().count();
         set_count(rows.vars(), degree) * line_visits as f64
     }
 }
