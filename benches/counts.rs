@@ -1,16 +1,16 @@
 //! Times all coefficients of one degree, from packed columns and labels, for `versus_numkong.py`.
 //!
 //! With `BACKEND` alone it prints the roofline, in pairs of bits a second. With `BACKEND FILE VARS
-//! ROWS DEGREE SECONDS` it prints its best time and the sum of the squared coefficients. The file
-//! holds the columns and then the labels, each padded to whole little-endian words.
+//! ROWS DEGREE SECONDS` it prints its best times for all coefficients and for the top 100, and
+//! the sum of the squared coefficients. The file holds the columns and then the labels, each padded
+//! to whole little-endian words.
 
 use std::hint::black_box;
 use std::iter::zip;
 use std::time::Instant;
 
 use fearless_simd::{dispatch, prelude::*};
-use mdnf_core::{Backend, BitColumn, Columns, Var};
-use mdnf_fourier::{MarkedRows, Run, SetCounts};
+use mdnf::fourier::{Backend, BitColumn, Columns, Fourier, Sample, Var};
 
 fn main() {
     let args = Vec::from_iter(std::env::args().skip(1).filter(|arg| arg != "--bench"));
@@ -22,23 +22,23 @@ fn main() {
         return println!("{:e}", dispatch!(backend.level(), simd => roofline(simd)));
     };
     let [vars, rows, degree] = [vars, rows, degree].map(|arg| arg.parse().expect("a number"));
-    let (inputs, labels) = read(file, vars, rows);
-    let mut weight = 0.0;
-    let best = best_time(seconds.parse().expect("a number"), || {
-        let positives = MarkedRows::new(&inputs, &labels).with_backend(backend);
-        weight = squared_coefficients(&positives, rows, degree, backend);
-    });
-    println!("{best:e} {weight:e}");
+    let (sample, seconds) = (read(file, vars, rows), seconds.parse().expect("a number"));
+    let fourier = || Fourier::new(black_box(&sample)).on(backend);
+    let all = || fourier().all(degree).expect("the coefficients fit");
+    let all_time = best_time(seconds, || drop(black_box(all())));
+    let top_time = best_time(seconds, || drop(black_box(fourier().top(degree, 100))));
+    let weight: f64 = all().values().iter().map(|value| value * value).sum();
+    println!("{all_time:e} {top_time:e} {weight:e}");
 }
 
-fn read(file: &str, vars: usize, rows: usize) -> (Columns, BitColumn) {
+fn read(file: &str, vars: usize, rows: usize) -> Sample {
     let bytes = std::fs::read(file).expect("the file can be read");
     let words = Vec::from_iter(bytes.as_chunks().0.iter().map(|&word| u64::from_le_bytes(word)));
     let (mut inputs, len) = (Columns::zeros(vars, rows), rows.div_ceil(64));
     for (var, words) in zip(Var::all(vars), words.chunks(len)) {
         inputs.edit(var, |column| column[..len].copy_from_slice(words));
     }
-    (inputs, BitColumn::from_words(&words[vars * len..], rows))
+    Sample::new(inputs, BitColumn::from_words(&words[vars * len..], rows)).expect("a label a row")
 }
 
 /// The shortest of the runs that start within `seconds`.
@@ -51,43 +51,6 @@ fn best_time(seconds: f64, mut run: impl FnMut()) -> f64 {
         best = best.min(started.elapsed().as_secs_f64());
     }
     best
-}
-
-/// Finds every coefficient of degree 2 or 3 by inclusion and exclusion.
-fn squared_coefficients(
-    positives: &MarkedRows,
-    rows: usize,
-    degree: usize,
-    backend: Backend,
-) -> f64 {
-    let mut lower = SetCounts::new(positives.vars(), degree - 1).expect("the table fits");
-    lower.add_rows(positives);
-    let visit = |total: &mut f64, run: Run| {
-        let ones = |set: &[Var]| lower.ones(set) as i64;
-        let below = |tail: &[Var]| &lower.run(tail)[run.first..][..run.counts.len()];
-        let (counts, singles, scale) = (run.counts, below(&[]), 1.0 / rows as f64);
-        *total += dispatch!(backend.level(), _ => match *run.tail {
-            [y] => {
-                let shared = ones(&[]) - 2 * ones(&[y]);
-                sum_squares(counts.len(), scale, |x| shared + 4 * counts[x] as i64 - 2 * singles[x] as i64)
-            }
-            [y, z] => {
-                let shared = ones(&[]) - 2 * (ones(&[y]) + ones(&[z])) + 4 * ones(&[y, z]);
-                let (with_y, with_z) = (below(&[y]), below(&[z]));
-                sum_squares(counts.len(), scale, |x| {
-                    shared + 4 * (with_y[x] + with_z[x]) as i64 - (2 * singles[x] + 8 * counts[x]) as i64
-                })
-            }
-            _ => panic!("the degree must be 2 or 3"),
-        });
-    };
-    positives.visit(degree, || 0.0, visit).into_iter().sum()
-}
-
-/// Squares are summed as integers, which the compiler may reorder and so vectorise.
-#[inline(always)]
-fn sum_squares(len: usize, scale: f64, parity_sum: impl Fn(usize) -> i64) -> f64 {
-    (0..len).map(|x| parity_sum(x).pow(2)).sum::<i64>() as f64 * scale * scale
 }
 
 /// The rate of AND, popcount and add on operands from the first cache.

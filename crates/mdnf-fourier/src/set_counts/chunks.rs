@@ -1,9 +1,10 @@
 //! The marked rows, picked out and stored by row, a stretch at a time.
 
 use std::borrow::Cow;
+use std::hint::black_box;
 use std::ops::Range;
 
-use mdnf_core::{LINE_WORDS, Rows, ones};
+use mdnf_core::{LINE_WORDS, Rows, Var, ones};
 
 use super::MarkedRows;
 use crate::threads;
@@ -54,6 +55,12 @@ impl<'a> Chunks<'a> {
         let lines = index * self.lines..inputs.lines().min((index + 1) * self.lines);
         let Range { start, end } = lines;
         let marks = &marked.words()[start * LINE_WORDS..end * LINE_WORDS];
+        // The transpose takes a line of each column in turn, which no prefetcher follows.
+        for var in Var::all(inputs.vars()) {
+            black_box(
+                inputs.column_lines(var)[start..end].iter().fold(0, |seen, line| seen ^ line[0]),
+            );
+        }
         Chunk {
             rows: Rows::from_marked_lines(inputs, marked, lines, backend),
             counts: counts.map(|counts| {

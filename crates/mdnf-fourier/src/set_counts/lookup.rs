@@ -24,8 +24,8 @@ const STRIP: usize = 4;
 /// The tables of deficits, and room for the codes of one batch of rows.
 pub(super) struct Lookup<S: Simd> {
     simd: S,
-    /// For each y, the deficits in the low nibble and in the high one. Any byte is a valid index.
-    tables: Box<[[S::u8s; 2]; 256]>,
+    /// For each y, the deficits in the low nibble and in the high one.
+    tables: Box<[[S::u8s; 2]; 64]>,
     /// ⌈|y|/2⌉ for each y.
     ceilings: S::u8s,
     codes: Vec<[S::u8s; MAX_STEPS]>,
@@ -42,7 +42,7 @@ impl<S: Simd> Lookup<S> {
     pub(super) fn new(simd: S, block: &Block) -> Self {
         let zero = S::u8s::splat(simd, 0);
         let xs = S::u8s::from_fn(simd, |lane| (lane % (1 << Self::STEP_ROWS)) as u8);
-        let mut tables = Box::new([[zero; 2]; 256]);
+        let mut tables = Box::new([[zero; 2]; 64]);
         for (y, tables) in zip(0..1u8 << Self::STEP_ROWS, tables.iter_mut()) {
             let halves = (xs.count_ones() >> 1) + y.count_ones().div_ceil(2) as u8;
             let deficits = halves - (xs & y).count_ones();
@@ -151,10 +151,13 @@ impl<S: Simd> Lookup<S> {
             let mut nibbles = [[zero; VECTORS]; 2];
             for step in 0..Self::ROUND_STEPS {
                 let step = round * Self::ROUND_STEPS + step;
+                // Loads are the scarce resource, so one fetches the codes of every y.
+                let mut bytes = [0; 4];
+                bytes[..2 * couples].copy_from_slice(&ys[step].as_slice()[lane..][..2 * couples]);
+                let codes = u32::from_le_bytes(bytes) as usize;
                 for (couple, nibbles) in nibbles[..couples].iter_mut().enumerate() {
-                    let codes = &ys[step].as_slice()[lane + 2 * couple..];
-                    let table = self.tables[usize::from(codes[0])][0]
-                        | self.tables[usize::from(codes[1])][1];
+                    let codes = codes >> (16 * couple);
+                    let table = self.tables[codes % 64][0] | self.tables[(codes >> 8) % 64][1];
                     for vector in 0..VECTORS {
                         nibbles[vector] += Self::look_up(table, xs[vector][step]);
                     }

@@ -63,6 +63,8 @@ impl SetCounts {
     /// If `rows` has other variables.
     pub fn add_rows(&mut self, rows: &MarkedRows) {
         assert_eq!(rows.vars(), self.vars, "the rows have other variables");
+        // Reading a fresh page before writing it would fault twice.
+        let is_fresh = self.rows() == 0;
         self.by_size[0][0] += rows.total();
         for (size, table) in self.by_size.iter_mut().enumerate().skip(1) {
             let shards = Vec::from_iter(table.chunks_mut(SHARD).map(Mutex::new));
@@ -71,7 +73,12 @@ impl SetCounts {
                 while !rest.is_empty() {
                     let mut shard = shards[place / SHARD].lock().expect("no thread panicked");
                     let (counts, later) = rest.split_at(rest.len().min(SHARD - place % SHARD));
-                    add_counts(&mut shard[place % SHARD..], counts);
+                    let totals = &mut shard[place % SHARD..][..counts.len()];
+                    if is_fresh {
+                        totals.copy_from_slice(counts)
+                    } else {
+                        add_counts(totals, counts)
+                    }
                     (place, rest) = (place + counts.len(), later);
                 }
             };
