@@ -55,7 +55,7 @@ impl<'a> Buckets<'a> {
     fn plan(rows: &MarkedRows, degree: usize) -> (usize, f64) {
         let [sets, runs, tails] = [0, 1, 2].map(|less| set_count(rows.vars(), degree - less));
         let (digits, marked) = (rows.digits().count() as f64, rows.marked_rows as f64);
-        let per_row = sets / 1000.0 + runs / 12.0;
+        let per_row = sets / 850.0 + runs / 9.0;
         let per_bucket = sets / 2.0 + runs * 40.0 + tails * 2000.0;
         if degree == 2 {
             return (0, digits * (marked * per_row + per_bucket));

@@ -30,7 +30,7 @@ impl<'a> Chunks<'a> {
 
     /// Roughly the cycles that making every chunk takes with AVX-512.
     pub(super) fn cycles(source: &MarkedRows) -> f64 {
-        ((source.inputs.lines() + 4) * source.vars().div_ceil(64) * 600) as f64
+        ((source.inputs.lines() + 4) * source.vars().div_ceil(64) * 1500) as f64
     }
 
     /// Makes every chunk now, for a caller that will ask for each several times.
