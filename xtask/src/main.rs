@@ -19,8 +19,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Draw targets, sample them, learn, and report against the truth
-    Experiment(experiment::Experiment),
+    /// Test the paper, or run a sweep of your own, and write a report with plots
+    Experiment(Box<experiment::Experiment>),
     /// Rerun the default learner's table of the rows that exact recovery takes
     Table(table::Table),
     /// Measure how often the error bound holds, and how tight it is
@@ -56,7 +56,12 @@ fn main() -> ExitCode {
 /// What a command line prints.
 #[cfg(test)]
 fn report(line: &str) -> Result<String> {
+    report_of(line.split(' '))
+}
+
+#[cfg(test)]
+fn report_of<'a>(args: impl IntoIterator<Item = &'a str>) -> Result<String> {
     let mut out = Vec::new();
-    Task::try_parse_from(["xtask"].into_iter().chain(line.split(' ')))?.run(&mut out)?;
+    Task::try_parse_from(["xtask"].into_iter().chain(args))?.run(&mut out)?;
     Ok(String::from_utf8(out)?)
 }

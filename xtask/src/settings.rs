@@ -11,7 +11,7 @@ pub struct Settings {
     first_seed: u64,
     /// Scales how long the default learner goes on without finding anything [default: 1]
     #[arg(long, value_name = "X")]
-    pub effort: Option<f64>,
+    effort: Option<f64>,
     /// Number of threads [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,

@@ -1,11 +1,11 @@
 //! One target, learned and judged against the truth. Every study is made of these.
 
+use std::cell::Cell;
 use std::fmt;
 use std::ops::ControlFlow;
 use std::time::Instant;
 
 use anyhow::Result;
-use clap::Args;
 use mdnf::learn::Calibrated;
 use mdnf::learn::paper::{Accuracy, Examples, algorithm_a, guess_parameters};
 use mdnf::random::{Conditions, Disagreement, ExampleOracle, with_random_signs};
@@ -13,6 +13,7 @@ use mdnf::{Comparison, Dnf, Learner, Oracle, SignedDnf, theorem_parameters};
 
 /// The most cells of one sample, which is held in memory at a bit each.
 pub const CELL_LIMIT: usize = 1 << 35;
+pub const OUT_OF_TIME: &str = "the time limit passed";
 const CALIBRATED_STREAM: u64 = 1_000_000_000;
 /// The fresh rows on which the error under biased inputs is measured.
 const BIASED_TEST_ROWS: usize = 1 << 22;
@@ -41,26 +42,11 @@ impl Method {
 }
 
 /// How the examples depart from the paper's setting.
-#[derive(Args, Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Departure {
-    /// Negate each literal of the target with probability 1/2
-    #[arg(long)]
     pub signed: bool,
-    /// The chance that a variable is 1, also where the error is measured [default: 0.5]
-    #[arg(long, value_name = "P")]
-    bias: Option<f64>,
-    /// The chance that a label is flipped [default: 0]
-    #[arg(long, value_name = "E")]
-    noise: Option<f64>,
-}
-
-/// Each departure, after a space.
-impl fmt::Display for Departure {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(if self.signed { " signed" } else { "" })?;
-        self.bias.map_or(Ok(()), |bias| write!(f, " bias={bias}"))?;
-        self.noise.map_or(Ok(()), |noise| write!(f, " noise={noise}"))
-    }
+    pub bias: Option<f64>,
+    pub noise: Option<f64>,
 }
 
 /// What came of one target.
@@ -70,7 +56,7 @@ pub struct Trial {
     bias: Option<f64>,
     seed: u64,
     pub error_bound: Option<f64>,
-    /// Why the learner's guarantee does not hold.
+    /// What the learner ran out of.
     pub warning: Option<String>,
     pub examples: u64,
     pub seconds: f64,
@@ -79,7 +65,7 @@ pub struct Trial {
 impl Trial {
     /// Without `rows`, the learner draws from the oracle, and the time includes the drawing.
     pub fn run(target: &Dnf, rows: Option<usize>, method: &Method, seed: u64) -> Result<Self> {
-        Self::run_with(target, rows, method, Departure::default(), seed)
+        Self::run_with(target, rows, method, Departure::default(), None, seed)
     }
 
     /// Under any departure, the default learner is free to negate, as it is in `mdnf learn`.
@@ -88,6 +74,7 @@ impl Trial {
         rows: Option<usize>,
         method: &Method,
         departure: Departure,
+        time_limit: Option<f64>,
         seed: u64,
     ) -> Result<Self> {
         let Departure { signed, bias, noise } = departure;
@@ -102,20 +89,24 @@ impl Trial {
             }
             _ => None,
         };
-        let watch = |_: &_| ControlFlow::Continue(());
         let (mut error_bound, mut warning) = (None, None);
-        let start = Instant::now();
+        let (start, is_late) = (Instant::now(), Cell::new(false));
+        let watch = |_: &_| {
+            is_late.set(time_limit.is_some_and(|limit| start.elapsed().as_secs_f64() > limit));
+            if is_late.get() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
         let found = match *method {
             Method::Auto { ref learner, .. }
                 if sample.is_some() && departure != Departure::default() =>
             {
-                let learned = learner.learn_signed(sample.as_ref().expect("the guard saw it"));
+                let learned =
+                    learner.learn_signed_watched(sample.as_ref().expect("the guard saw it"), watch);
                 error_bound = Some(learned.trust.error_bound);
                 learned.formula
             }
             Method::Auto { ref learner, accuracy } => {
                 let learned = match &sample {
-                    Some(sample) => learner.learn(sample),
+                    Some(sample) => learner.learn_watched(sample, watch),
                     None => {
                         let most = CELL_LIMIT / (target.vars() + 1);
                         let run = learner.learn_from(&mut oracle, accuracy, most, watch);
@@ -149,6 +140,7 @@ impl Trial {
             }
         };
         let seconds = start.elapsed().as_secs_f64();
+        let warning = is_late.get().then(|| OUT_OF_TIME.into()).or(warning);
         Ok(Self {
             target,
             found,
@@ -167,7 +159,7 @@ impl Trial {
 
     /// The true error: exact, or measured on millions of fresh rows.
     pub fn error(&self) -> f64 {
-        let Some(bias) = self.bias else {
+        let Some(bias) = self.bias.filter(|_| !self.terms().is_exact()) else {
             return Disagreement::between_signed(&self.target, &self.found, !self.seed).rate();
         };
         let oracle = ExampleOracle::new(self.target.clone(), !self.seed).with_bias(bias);

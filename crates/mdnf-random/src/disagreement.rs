@@ -65,14 +65,7 @@ impl Disagreement {
 
     /// Wilson's 95% score interval for the probability; a single point if it is known exactly.
     pub fn interval(self) -> RangeInclusive<f64> {
-        let Some(inputs) = self.inputs else { return self.rate..=self.rate };
-        let (inputs, z_squared) = (inputs as f64, Z_95 * Z_95);
-        // The lower end, in a form that is exactly 0 for a count of 0. The upper is its mirror.
-        let lower = |count: f64| {
-            let spread = Z_95 * (count * (1.0 - count / inputs) + z_squared / 4.0).sqrt();
-            count * count / inputs / (count + z_squared / 2.0 + spread)
-        };
-        lower(self.rate * inputs)..=1.0 - lower((1.0 - self.rate) * inputs)
+        self.inputs.map_or(self.rate..=self.rate, |inputs| wilson_interval(self.rate, inputs))
     }
 
     fn enumerate(pair: &[SignedDnf; 2]) -> Self {
@@ -117,6 +110,17 @@ impl Disagreement {
         let inputs = Self::SAMPLED_INPUTS;
         Self { rate: differing as f64 / inputs as f64, inputs: Some(inputs) }
     }
+}
+
+/// Wilson's 95% score interval for a probability, of which `rate` is the share seen in `draws`.
+pub fn wilson_interval(rate: f64, draws: u64) -> RangeInclusive<f64> {
+    let (draws, z_squared) = (draws as f64, Z_95 * Z_95);
+    // The lower end, in a form that is exactly 0 for a count of 0. The upper is its mirror.
+    let lower = |count: f64| {
+        let spread = Z_95 * (count * (1.0 - count / draws) + z_squared / 4.0).sqrt();
+        count * count / draws / (count + z_squared / 2.0 + spread)
+    };
+    lower(rate * draws)..=1.0 - lower((1.0 - rate) * draws)
 }
 
 fn count_differing(left: &BitColumn, right: &BitColumn) -> u64 {

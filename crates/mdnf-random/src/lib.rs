@@ -21,6 +21,7 @@ mod conditions;
 mod disagreement;
 mod error;
 pub mod family;
+mod floor;
 mod mixed;
 mod model;
 mod oracle;
@@ -30,8 +31,9 @@ mod signs;
 mod stream;
 
 pub use conditions::{Basis, Conditions, Figure, Obstacle, SetProfile};
-pub use disagreement::Disagreement;
+pub use disagreement::{Disagreement, wilson_interval};
 pub use error::Error;
+pub use floor::Floor;
 pub use mixed::MixedDnf;
 pub use model::RandomDnf;
 pub use oracle::ExampleOracle;

@@ -15,6 +15,7 @@ use crate::{Conditions, Error};
 /// assert_eq!((small.set_size(), small.width(), small.gamma(1.0)), (3, 9, 3));
 /// assert!(small.scaled_gap(1.0, |_| 1.0) < 0.0);
 /// assert!(Regime::from_logs(200.0, 300.0)?.scaled_gap(1.0, |_| 1.0) > 0.0);
+/// assert!(small.log_shortfall(1.0, |_| 1.0) > 0.0);
 /// # Ok::<(), mdnf_random::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -136,6 +137,12 @@ impl Regime {
     pub fn scaled_gap(self, unique_constant: f64, cover_constant: impl Fn(usize) -> f64) -> f64 {
         let upsilon = (self.log_upsilon(cover_constant) + self.width() as f64).exp2();
         unique_constant / f64::from(1 << self.set_size()) - 3.0 * upsilon
+    }
+
+    /// Theorem 11: the ratio of 3Υ to α/2^s, given the same constants. Δ > 0 where it is below 1.
+    pub fn log_shortfall(self, unique_constant: f64, cover_constant: impl Fn(usize) -> f64) -> f64 {
+        let scale = (self.width() + self.set_size()) as f64;
+        self.log_upsilon(cover_constant) + scale + (3.0 / unique_constant).log2()
     }
 
     fn log_width(self) -> f64 {

@@ -2,6 +2,7 @@
 
 use std::iter::zip;
 
+use itertools::Itertools;
 use mdnf_core::{Dnf, Term};
 
 /// How the terms of a formula meet one set S.
@@ -27,6 +28,13 @@ impl SetProfile {
         let others = holders.flat_map(Term::vars).copied().filter(|&var| !set.contains(var));
         let upsilon = upsilon(&cover_sums(&term_counts), beta);
         Self { term_counts, upsilon, neighbours: others.collect() }
+    }
+
+    /// The greatest ∏ #g_U of a cover of S by two proper subsets, which Lemma 7 bounds at j = 2.
+    pub fn greatest_pair_product(&self) -> usize {
+        let whole = self.term_counts.len() - 1;
+        let covers = (0..whole).cartesian_product(0..whole).filter(|&(u, v)| u | v == whole);
+        covers.map(|(u, v)| self.term_counts[u] * self.term_counts[v]).max().unwrap_or(0)
     }
 }
 
@@ -59,6 +67,13 @@ pub(super) fn upsilon(cover_sums: &[f64], beta: &[f64]) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_pair_product_takes_only_covers() {
+        let term_counts = vec![99, 50, 40, 2, 3, 1, 1, 9];
+        let profile = SetProfile { term_counts, upsilon: 0.0, neighbours: Term::default() };
+        assert_eq!(profile.greatest_pair_product(), 50);
+    }
 
     #[test]
     fn unit_counts_give_the_number_of_covers() {
