@@ -146,10 +146,10 @@ fn error(title: &str, curves: &[Curve], against: Against, floor: Option<f64>) ->
         .rev()
         .max_by(|a, b| a.1.value.total_cmp(&b.1.value))
     {
-        None => format!("{} gave no formula", series.name),
-        Some((_, error)) if error.value == 0.0 => format!("{} 0 throughout", series.name),
+        None => format!("no formula for {}", series.name),
+        Some((_, error)) if error.value == 0.0 => format!("0 throughout for {}", series.name),
         Some((x, error)) => {
-            format!("{} {} at {} = {x}", series.name, brief(error.value), against.key())
+            format!("{} at {} = {x} for {}", brief(error.value), against.key(), series.name)
         }
     };
     let sentence = format!("Worst median error: {}.", series.iter().map(verdict).join("; "));

@@ -67,7 +67,8 @@ pub const BUILT_IN: &[BuiltIn] = &[
         name: "scores",
         title: "Lemma 4: do scores tell co-occurring sets from the rest?",
         about: "A triple co-occurs if some term holds it. Algorithm A needs a threshold that all \
-            such triples reach and no others do: a place where one curve is at 1 and the other at 0.",
+            such triples reach and no others do: a place where one curve is at 1 and the other at 0. \
+            A log score can be negative, so its curves may start below 1.",
         design: scores::design,
     },
     BuiltIn {
