@@ -63,13 +63,17 @@ def restart_with(name: str, *requirements: str) -> None:
 
 
 class Mdnf:
-    """The release build of this checkout, brought up to date."""
+    """The release build of this checkout, brought up to date, or else the binary at `path`."""
 
-    def __init__(self) -> None:
+    def __init__(self, path: str | None = None) -> None:
+        self.path = path or self.build()
+
+    @staticmethod
+    def build() -> str:
         build = ["cargo", "build", "--release", "--quiet", "--package", "mdnf"]
         log = output(*build, "--manifest-path", ROOT / "Cargo.toml", "--message-format=json")
         built = (json.loads(line).get("executable") for line in log.splitlines())
-        self.path = next(filter(None, built))
+        return str(next(filter(None, built)))
 
     def run(self, *args: object) -> None:
         output(self.path, *args)

@@ -1,0 +1,56 @@
+"""Learned rules, as people read them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, overload
+
+
+@dataclass(frozen=True)
+class Rule:
+    """An AND of conditions, and the training examples for which it holds."""
+
+    conditions: tuple[str, ...]
+    support: int
+    """Examples of the described class."""
+    unique: int
+    """Those of them for which no other rule holds."""
+    wrong: int
+    """Examples of the other class."""
+
+    @property
+    def precision(self) -> float:
+        """The share of its examples that the rule gets right, or NaN if it has none."""
+        examples = self.support + self.wrong
+        return self.support / examples if examples else float("nan")
+
+    def __str__(self) -> str:
+        return " & ".join(self.conditions) or "always"
+
+
+@dataclass(frozen=True, repr=False)
+class Rules(Sequence[Rule]):
+    """A row gets the label `positive` if any of these rules holds, and else `otherwise`."""
+
+    rules: tuple[Rule, ...]
+    positive: Any
+    otherwise: Any
+
+    @overload
+    def __getitem__(self, index: int) -> Rule: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[Rule, ...]: ...
+    def __getitem__(self, index: int | slice) -> Rule | tuple[Rule, ...]:
+        return self.rules[index]
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    def __repr__(self) -> str:
+        if not self.rules:
+            return f"always {self.otherwise!r}"
+        rows = [("support", "unique", "wrong", "rule")]
+        rows += [(str(r.support), str(r.unique), str(r.wrong), str(r)) for r in self.rules]
+        width = max(len(figure) for row in rows for figure in row[:3])
+        lines = [f"{a:>{width}} {b:>{width}} {c:>{width}}  {rule}" for a, b, c, rule in rows]
+        heading = f"{self.positive!r} when any of these holds, else {self.otherwise!r}:"
+        return "\n".join([heading, *lines])

@@ -1,0 +1,131 @@
+//! Fitting, predicting and `model.json`.
+
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+
+use mdnf::io::{Output, read_model, write_model, write_sql};
+use mdnf::table::Rule;
+use mdnf::{Fitter, Learner};
+use numpy::{IntoPyArray, PyArray1};
+use pyo3::prelude::*;
+
+use crate::cells::Table;
+use crate::work::{invalid, invalid_table, run};
+
+#[pyclass(frozen, module = "mdnf._native")]
+pub struct Model(Arc<mdnf::Model>);
+
+#[derive(FromPyObject)]
+struct Settings {
+    seed: u64,
+    effort: f64,
+    max_terms: Option<usize>,
+    max_width: Option<usize>,
+    monotone: bool,
+    positive: Option<String>,
+}
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn new(json: &[u8]) -> PyResult<Self> {
+        Ok(Self(Arc::new(read_model(json).map_err(invalid)?)))
+    }
+
+    fn __getnewargs__(&self) -> PyResult<(Vec<u8>,)> {
+        let mut json = Vec::new();
+        write_model(&mut json, &self.0)?;
+        Ok((json,))
+    }
+
+    /// The model, its error bound, and the notes on columns.
+    #[staticmethod]
+    fn fit(
+        py: Python<'_>,
+        table: &Table,
+        settings: Settings,
+        threads: usize,
+    ) -> PyResult<(Self, f64, Vec<String>)> {
+        let Settings { seed, effort, max_terms, max_width, monotone, positive } = settings;
+        let mut learner = Learner::default().seed(seed).effort(effort).map_err(invalid)?;
+        if let Some(limit) = max_terms {
+            learner = learner.max_terms(limit);
+        }
+        if let Some(limit) = max_width {
+            learner = learner.max_width(limit);
+        }
+        let (fitter, table) = (Fitter { learner, positive, monotone }, table.0.clone());
+        let fitted = run(py, threads, move |abandoned| {
+            let fitted = fitter.fit_watched(&table, |_| match abandoned.load(Ordering::Relaxed) {
+                true => ControlFlow::Break(()),
+                false => ControlFlow::Continue(()),
+            });
+            fitted.map_err(invalid_table)
+        })?;
+        let notes = fitted.notes.iter().map(ToString::to_string).collect();
+        Ok((Self(Arc::new(fitted.model)), fitted.learned.trust.error_bound, notes))
+    }
+
+    fn predict<'py>(
+        &self,
+        py: Python<'py>,
+        table: &Table,
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyArray1<bool>>> {
+        let (model, table) = (self.0.clone(), table.0.clone());
+        let holds = run(py, threads, move |_| {
+            Ok(Vec::from_iter(model.predict(&table).map_err(invalid_table)?.iter()))
+        });
+        Ok(holds?.into_pyarray(py))
+    }
+
+    fn probabilities<'py>(
+        &self,
+        py: Python<'py>,
+        table: &Table,
+        threads: usize,
+    ) -> PyResult<Bound<'py, PyArray1<f64>>> {
+        let (model, table) = (self.0.clone(), table.0.clone());
+        let chances = run(py, threads, move |_| model.probabilities(&table).map_err(invalid_table));
+        Ok(chances?.into_pyarray(py))
+    }
+
+    fn save(&self, path: PathBuf) -> PyResult<()> {
+        let mut file = Output::create(path)?;
+        file.write_all(&self.__getnewargs__()?.0)?;
+        Ok(file.finish()?)
+    }
+
+    fn sql(&self) -> PyResult<String> {
+        let mut text = Vec::new();
+        write_sql(&mut text, &self.0)?;
+        String::from_utf8(text).map_err(invalid)
+    }
+
+    fn rules(&self) -> Vec<(Vec<String>, u64, u64, u64)> {
+        let entry = |rule: &Rule| {
+            let seen = rule.evidence;
+            (self.0.describe(rule), seen.positives, seen.unique, seen.negatives)
+        };
+        self.0.rules.iter().map(entry).collect()
+    }
+
+    fn columns(&self) -> Vec<String> {
+        self.0.columns.iter().map(|column| column.name.clone()).collect()
+    }
+
+    fn used_columns(&self) -> Vec<usize> {
+        self.0.used_columns()
+    }
+
+    fn is_named(&self) -> bool {
+        self.0.is_named
+    }
+
+    fn labels(&self) -> (String, String) {
+        (self.0.classes.negative(), self.0.classes.positive.clone())
+    }
+}

@@ -1,0 +1,125 @@
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import scipy.sparse as sp
+
+from mdnf import DNFClassifier
+
+LAYOUTS = {
+    "C": np.ascontiguousarray,
+    "Fortran": np.asfortranarray,
+    "strided": lambda X: X.repeat(2, axis=1)[:, ::2],
+    "reversed": lambda X: X[::-1].copy()[::-1],
+}
+
+
+def assert_same_model(X, plain, y):
+    found, expected = DNFClassifier().fit(X, y), DNFClassifier().fit(plain, y)
+    assert found.rules_ == expected.rules_
+    assert len(found.rules_) > 0
+    np.testing.assert_array_equal(found.predict_proba(X), expected.predict_proba(plain))
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("dtype", [*"?bBhHiIlLefdgO", ">i4", ">f8", "U1", "S1"])
+def test_any_dtype_and_order_gives_one_model(planted, dtype, layout):
+    _, X, y = planted
+    assert_same_model(LAYOUTS[layout](X.astype(dtype)), X, y)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("dtype", "bBhilfd")
+def test_a_late_cell_that_is_no_bit_is_kept(planted, dtype, layout):
+    _, X, y = planted
+    X[2500:, 0], y[2500:] = 7, 1
+    assert_same_model(LAYOUTS[layout](X.astype(dtype)), X.tolist(), y)
+    assert DNFClassifier().fit(LAYOUTS[layout](X.astype(dtype)), y).score(X, y) == 1
+
+
+@pytest.mark.parametrize("form", [sp.csr_matrix, sp.csc_array, sp.coo_array, sp.lil_array])
+@pytest.mark.parametrize("scale", [1, -2.5])
+def test_sparse_equals_dense(planted, form, scale):
+    _, X, y = planted
+    assert_same_model(form(X * scale), X * scale, y)
+
+
+def test_sparse_is_not_expanded():
+    rows, columns = 20_000, 2000
+    X = sp.csr_array((np.ones(rows), (np.arange(rows), np.arange(rows) % columns)))
+    y = np.arange(rows) % columns < 2
+    tracemalloc.start()
+    score = DNFClassifier().fit(X, y).score(X, y)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert score == 1
+    assert peak < rows * columns / 8
+
+
+@pytest.mark.parametrize(
+    "convert",
+    [
+        lambda X: X.astype(object),
+        lambda X: X.convert_dtypes(),
+        lambda X: X.convert_dtypes(dtype_backend="pyarrow"),
+        lambda X: X.astype({'the "town"': "category"}),
+        pl.from_pandas,
+        lambda X: pl.from_pandas(X).cast({'the "town"': pl.Categorical, "age (years)": pl.Int8}),
+    ],
+)
+def test_every_kind_of_frame_gives_one_model(loans, convert):
+    X, y = loans
+    assert_same_model(convert(X), X, y)
+    model = DNFClassifier().fit(convert(X), y)
+    assert model.feature_names_in_.tolist() == X.columns.tolist()
+    assert model.score(X, y) == 1
+
+
+def test_mixed_rows_keep_their_numbers(loans):
+    X, y = loans[0].fillna({'the "town"': "none"}).to_numpy(), loans[1]
+    assert_same_model(X.tolist(), X, y)
+    assert ">= 60" in str(DNFClassifier(positive="granted").fit(X.tolist(), y).rules_)
+
+
+@pytest.mark.parametrize(
+    "convert", [lambda X: X, pl.from_pandas, lambda X: X.assign(at=X["at"].dt.tz_localize("UTC"))]
+)
+def test_dates_are_seconds(convert):
+    seconds = pd.DataFrame({"at": np.where(np.arange(200) % 9, np.arange(200) * 86400.0, np.nan)})
+    dates = pd.DataFrame({"at": pd.to_datetime(seconds["at"], unit="s")})
+    assert_same_model(convert(dates), seconds, seconds["at"] > 1e7)
+
+
+def test_masked_cells_are_missing():
+    X = np.ma.masked_equal([[1], [2], [9]] * 30, 9)
+    assert str(DNFClassifier().fit(X, [0, 0, 1] * 30).rules_[0]) == "x1 is missing"
+
+
+def test_names_of_mixed_types_become_words():
+    X = pd.DataFrame({0: [0, 1] * 20, "b": 1})
+    assert DNFClassifier().fit(X, X[0]).score(X, X[0]) == 1
+
+
+def test_a_column_that_is_left_out_is_reported(loans):
+    X, y = loans
+    with pytest.warns(UserWarning, match='"id" names the rows'):
+        DNFClassifier().fit(X.assign(id=range(len(X))), y)
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "weights", "message"),
+    [
+        ([[np.inf], [1]], [0, 1], None, '"x1" holds infinity'),
+        (pd.DataFrame([[0, 1], [1, 0]], columns=["a", "a"]), [0, 1], None, "'a'|\"a\""),
+        ([[0], [1]], ["a", None], None, "missing label"),
+        ([[0], [1]], ["1", "1.0"], None, "spell one class"),
+        ([[0], [1]], [0, 1, 1], None, "2 rows, but y has 3"),
+        ([[0], [1]], [0, 1], [1, -1], "row 1: the weight is -1"),
+        (sp.csc_array((10**5, 10**6)), np.arange(10**5) % 2, None, "past the limits"),
+    ],
+)
+def test_bad_data_is_a_value_error(X, y, weights, message):
+    with pytest.raises(ValueError, match=message):
+        DNFClassifier().fit(X, y, sample_weight=weights)
