@@ -54,8 +54,8 @@ def cells_of(X: Data, wanted: Collection[int] | None = None) -> _native.Cells:
     cells = _native.Cells(*X.shape)
     if scipy.sparse.issparse(X):
         _add_sparse(cells, X)
-    elif isinstance(X, np.ndarray) and X.dtype.kind not in "OUST":
-        add_numbers(cells, X)
+    elif (numbers := _as_numbers(X)) is not None:
+        add_numbers(cells, numbers)
     else:
         if isinstance(X, np.ndarray):
             add, columns = _add_objects, iter(X.T)
@@ -121,6 +121,23 @@ def word_of(value: Any) -> str:
 
 def _is_frame(X: Data, library: str) -> bool:
     return library in sys.modules and isinstance(X, sys.modules[library].DataFrame)
+
+
+def _as_numbers(X: Data) -> NDArray[Any] | None:
+    """All of `X` as one matrix, if it can be: its columns may be far slower to read one by one."""
+    if _is_frame(X, "pandas"):
+        dtype, *others = set(X.dtypes)
+        is_uniform = not others and isinstance(dtype, np.dtype) and dtype.kind != "O"
+        return np.asarray(X) if is_uniform else None
+    if not isinstance(X, np.ndarray) or X.dtype.kind in "UST":
+        return None
+    if X.dtype.kind != "O":
+        return X
+    is_plain = {bool, int, float, type(None)}.issuperset
+    # The first row spares a table of words the full scan.
+    if all(is_plain(map(type, part.ravel("K"))) for part in (X[:1], X)):
+        return X.astype(np.float64)
+    return None
 
 
 def _add_sparse(cells: _native.Cells, X: Data) -> None:
