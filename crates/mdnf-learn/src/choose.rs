@@ -1,6 +1,5 @@
 //! Decides whether negations pay and whether the labels are noisy. docs/learner.md explains it.
 
-use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::iter::zip;
 use std::ops::ControlFlow;
@@ -78,11 +77,17 @@ fn exact(
         let trust = Trust::new(sample, &fit, HeldOut::of_constant(&fit), ending, learner.backend);
         return Learned { formula, fit, ending, trust }.into_signed();
     }
+    let table = TruthTable::of(sample, learner.backend);
+    if let Some(formula) = table.as_ref().and_then(TruthTable::formula) {
+        let fit = Fit::measure(&formula, sample);
+        return Learned { trust: Trust::complete(&fit), formula, fit, ending: Ending::Fitted }
+            .into_signed();
+    }
     // The full search is made for monotone formulas over independent inputs, where no variable leans
     // negative. On real tables the tolerant search is better and far faster, but it leaves rows out,
     // which a table of every input should not have.
-    let is_complete = LazyCell::new(|| TruthTable::of(sample, learner.backend).is_some());
-    let otherwise = || match *is_complete {
+    let is_complete = table.is_some();
+    let otherwise = match is_complete {
         true if sample.vars() <= EXHAUSTIVE_VARS => Depth::Exhaustive,
         true => Depth::Full,
         false => Depth::Glance,
@@ -93,12 +98,12 @@ fn exact(
         let monotone = search::learn(
             learner,
             sample,
-            if leans_negative && !*is_complete { Depth::Glance } else { Depth::Full },
+            if leans_negative && !is_complete { Depth::Glance } else { Depth::Full },
             watch,
         );
         let needs_negations = match monotone.ending {
             Ending::Contradiction { .. } => true,
-            Ending::Noisy | Ending::NoStructure => *is_complete,
+            Ending::Noisy | Ending::NoStructure => is_complete,
             _ => false,
         };
         if !(can_negate && needs_negations) {
@@ -112,15 +117,16 @@ fn exact(
             None => Ok(doubled),
         });
     let mut learned =
-        search::learn(learner, &doubled.expect("the rows are the sample's"), otherwise(), watch)
-            .map(|formula| {
+        search::learn(learner, &doubled.expect("the rows are the sample's"), otherwise, watch).map(
+            |formula| {
                 SignedDnf::new(sample.vars(), formula.terms().to_vec())
                     .expect("terms use the sample's literals")
-            });
+            },
+        );
     match learned.ending {
         // With negations, only equal inputs with both labels contradict each other.
         Ending::Contradiction { .. } => learned.ending = Ending::Noisy,
-        Ending::Fitted if *is_complete => learned.trust.note_complete(),
+        Ending::Fitted if is_complete => learned.trust = Trust::complete(&learned.fit),
         _ => {}
     }
     learned

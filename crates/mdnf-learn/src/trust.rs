@@ -111,8 +111,15 @@ impl Trust {
     }
 
     /// For a formula that fits a sample that lists every input.
-    pub(crate) fn note_complete(&mut self) {
-        (self.error_bound, self.rows) = (0.0, Sufficiency::Complete);
+    pub(crate) fn complete(fit: &Fit) -> Self {
+        let weak_terms = fit.terms.iter().copied().filter(TermFit::is_weak).count();
+        Self {
+            error_bound: 0.0,
+            held_out: 0,
+            held_out_errors: 0,
+            weak_terms,
+            rows: Sufficiency::Complete,
+        }
     }
 }
 

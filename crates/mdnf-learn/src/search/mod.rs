@@ -29,7 +29,7 @@ use self::rounds::Outcome;
 use self::subsample::Subsample;
 use crate::covering::{Cover, Pool, example_rows};
 use crate::trust::{HeldOut, Trust};
-use crate::truth_table::TruthTable;
+
 use crate::{Ending, Fit, Learned, Learner, Progress};
 
 /// How far the search goes.
@@ -116,11 +116,6 @@ pub(crate) fn learn(
             draft = search.fit(draft.formula.terms().to_vec(), context);
         }
         _ => {}
-    }
-    if matches!(draft.ending, Ending::Noisy | Ending::NoStructure)
-        && let Some(formula) = TruthTable::of(sample, backend).and_then(|table| table.formula())
-    {
-        draft = search.draft(formula, Ending::Fitted);
     }
     match draft.ending {
         Ending::NoStructure => {
