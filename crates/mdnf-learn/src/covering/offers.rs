@@ -1,5 +1,7 @@
 //! Decides which terms pay for themselves.
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use itertools::Itertools;
 use mdnf_core::Term;
 use rayon::prelude::*;
@@ -21,6 +23,7 @@ pub(crate) struct Offers<'a> {
     open_rows: f32,
     /// The nats that a term must save.
     margin: f32,
+    rows_weighed: AtomicU64,
 }
 
 /// A term that would pay for itself if no other were added.
@@ -38,6 +41,7 @@ impl<'a> Offers<'a> {
     pub(crate) fn new(cover: &Cover, strata: &'a Strata, lenient: bool, margin: f32) -> Self {
         Self {
             margin,
+            rows_weighed: AtomicU64::new(0),
             strata,
             surprises: strata.chances().into_iter().map(|chance| -chance.ln()).collect(),
             prices: cover.prices(),
@@ -81,7 +85,13 @@ impl<'a> Offers<'a> {
         on_credit
     }
 
+    /// Roughly the cycles spent on listing and weighing rows, which short terms cover by the thousand.
+    pub(crate) fn work(&self) -> u64 {
+        10 * self.rows_weighed.load(Ordering::Relaxed)
+    }
+
     fn gain(&self, term: &Term, rows: &[u32]) -> Gain {
+        self.rows_weighed.fetch_add(rows.len() as u64, Ordering::Relaxed);
         if rows.is_empty() {
             return Gain { strict: 0.0, lenient: 0.0 };
         }

@@ -67,6 +67,7 @@ pub(super) fn run(
             offers.appraise(cover, swaps::neighbours(pool, &field.positives, &marginal, context)),
         );
         let on_credit = offers.accept(cover, worthwhile);
+        context.work += offers.work();
         guard.review(cover, on_credit);
 
         if cover.terms().len() >= 2 * examined_at && context.depth != Depth::Exhaustive {
