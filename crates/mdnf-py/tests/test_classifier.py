@@ -148,3 +148,8 @@ def test_ctrl_c_from_another_thread_stops_the_search_and_keeps_the_old_model(pla
         return time.process_time() - before < 0.01
 
     assert any(is_idle() for _ in range(100))
+
+
+def test_a_failed_save_names_the_file(planted, tmp_path):
+    with pytest.raises(FileNotFoundError, match="absent"):
+        DNFClassifier().fit(*planted[1:]).save(tmp_path / "absent" / "model.json")

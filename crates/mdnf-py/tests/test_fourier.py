@@ -68,3 +68,12 @@ def test_a_formula_evaluates_as_it_reads():
 def test_bad_input_is_a_value_error(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_an_accumulator_keeps_the_first_names_it_meets():
+    X, y = pd.DataFrame({"a": [0, 1], "b": [1, 1]}), [0, 1]
+    counts = Accumulator(2, 1).add(X, y)
+    assert counts.fourier().top(1, k=2) == Fourier(X, y).top(1, k=2)
+    assert counts != Accumulator(["b", "a"], 1).add(X.to_numpy(), y)
+    with pytest.raises(ValueError, match="'b' where 'a'"):
+        counts.add(X[["b", "a"]], y)

@@ -84,7 +84,16 @@ def test_mixed_rows_keep_their_numbers(loans):
 
 
 @pytest.mark.parametrize(
-    "convert", [lambda X: X, pl.from_pandas, lambda X: X.assign(at=X["at"].dt.tz_localize("UTC"))]
+    "convert",
+    [
+        lambda X: X,
+        pl.from_pandas,
+        lambda X: X.assign(at=X["at"].dt.tz_localize("UTC")),
+        lambda X: X.astype(object),
+        lambda X: X.assign(at=X["at"].dt.date),
+        lambda X: X.assign(at=X["at"].dt.tz_localize("UTC").dt.tz_convert("+09:00")).astype(object),
+        lambda X: (X - pd.Timestamp(0)).astype(object),
+    ],
 )
 def test_dates_are_seconds(convert):
     seconds = pd.DataFrame({"at": np.where(np.arange(200) % 9, np.arange(200) * 86400.0, np.nan)})
@@ -97,9 +106,31 @@ def test_masked_cells_are_missing():
     assert str(DNFClassifier().fit(X, [0, 0, 1] * 30).rules_[0]) == "x1 is missing"
 
 
-def test_names_of_mixed_types_become_words():
-    X = pd.DataFrame({0: [0, 1] * 20, "b": 1})
-    assert DNFClassifier().fit(X, X[0]).score(X, X[0]) == 1
+def test_masked_dates_are_seconds():
+    seconds = np.ma.masked_equal(np.arange(200)[:, None] % 50, 9)
+    assert_same_model((seconds * 10**9).astype("M8[ns]"), seconds, seconds.data[:, 0] > 30)
+
+
+def test_integers_that_numpy_lacks_are_read():
+    X = pl.DataFrame({"k": np.arange(200) % 5})
+    assert_same_model(X.cast(pl.Int128), X, X["k"] == 3)
+
+
+@pytest.mark.parametrize("name", [0, np.str_("a")])
+def test_names_of_mixed_types_become_words(name):
+    X, y = pd.DataFrame([[0, 1], [1, 1]] * 20, columns=pd.Index([name, "b"], object)), [0, 1] * 20
+    model = DNFClassifier().fit(X, y)
+    assert model.feature_names_in_.tolist() == [str(name), "b"]
+    assert model.score(X, y) == 1
+
+
+@pytest.mark.parametrize(
+    ("plain", "held"), [(bool, "boolean"), (bool, object), (int, "Int64"), (int, object)]
+)
+def test_labels_keep_their_type(planted, plain, held):
+    _, X, y = planted
+    found = DNFClassifier().fit(X, pd.Series(y.astype(plain)).astype(held)).predict(X)
+    np.testing.assert_array_equal(found, y.astype(plain), strict=True)
 
 
 def test_a_column_that_is_left_out_is_reported(loans):
@@ -114,6 +145,8 @@ def test_a_column_that_is_left_out_is_reported(loans):
         ([[np.inf], [1]], [0, 1], None, '"x1" holds infinity'),
         (pd.DataFrame([[0, 1], [1, 0]], columns=["a", "a"]), [0, 1], None, "'a'|\"a\""),
         ([[0], [1]], ["a", None], None, "missing label"),
+        ([[0], [1]], pd.Series([True, None], dtype="boolean"), None, "missing label"),
+        ([[0], [1]], pd.Series(["a", 1]), None, "mixes strings"),
         ([[0], [1]], ["1", "1.0"], None, "spell one class"),
         ([[0], [1]], [0, 1, 1], None, "2 rows, but y has 3"),
         ([[0], [1]], [0, 1], [1, -1], "row 1: the weight is -1"),

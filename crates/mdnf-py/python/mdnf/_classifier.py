@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from os import PathLike
+from numbers import Real
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, Self
 
@@ -126,7 +127,10 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def save(self, path: str | PathLike[str]) -> None:
         """Writes a `model.json` for `load` or `mdnf predict`, whole or not at all."""
         check_is_fitted(self)
-        self._model.save(path)
+        try:
+            self._model.save(path)
+        except OSError as error:
+            raise type(error)(f"cannot write {fspath(path)!r}: {error}") from None
 
     def to_sql(self) -> str:
         """The SQL condition that holds for the rows of the class `rules_.positive`."""
@@ -169,9 +173,11 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             positive = _data.word_of(classes[labels.index(self.positive)])
         if not isinstance(self.monotone, bool | np.bool_):
             raise TypeError(f"monotone is {self.monotone!r}, expected True or False")
+        if not isinstance(self.effort, Real):
+            raise TypeError(f"effort is {self.effort!r}, expected a positive number")
         return Settings(
             seed=seed_of(self.random_state),
-            effort=self.effort,
+            effort=float(self.effort),
             max_terms=None if self.max_terms is None else whole("max_terms", self.max_terms, 1),
             max_width=None if self.max_width is None else whole("max_width", self.max_width, 1),
             monotone=bool(self.monotone),
@@ -196,14 +202,18 @@ def _two_classes(y: ArrayLike | None, rows: int) -> tuple[NDArray[Any], NDArray[
     """The sorted labels, and which rows have the second."""
     if y is None:
         raise ValueError("DNFClassifier requires y to be passed, but the target y is None")
-    labels = column_or_1d(y, warn=True)
+    # NumPy first, or scikit-learn turns pandas' nullable booleans and integers into floats.
+    labels = column_or_1d(np.asarray(y), warn=True)
     if len(labels) != rows:
         raise ValueError(f"X has {rows} rows, but y has {len(labels)}")
     if labels.dtype.kind == "O":
         distinct = list(dict.fromkeys(labels.tolist()))
         if any(map(_data.is_missing, distinct)):
             raise ValueError("y has a missing label; drop those rows")
-        classes = np.unique(np.array(distinct, dtype=object))
+        are_words = {isinstance(label, str) for label in distinct}
+        if len(are_words) > 1:
+            raise ValueError("y mixes strings with other labels; give them all one type")
+        classes = np.unique(np.array(distinct, dtype=object if True in are_words else None))
     else:
         assert_all_finite(labels, input_name="y")
         classes = np.unique(labels)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Collection, Sequence
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from numbers import Real
 from typing import Any
@@ -22,11 +23,13 @@ _READ_IN_PLACE = tuple(map(np.dtype, ["uint8", "int32", "int64", "float32", "flo
 def checked(X: Data, min_rows: int = 1) -> Data:
     """`X` as a frame, a sparse matrix or an array, of two dimensions."""
     if _is_frame(X, "pandas"):
-        if len({isinstance(name, str) for name in X.columns}) > 1:
-            X = X.rename(columns=str)
+        types = set(map(type, X.columns))
+        if types != {str} and any(issubclass(each, str) for each in types):
+            X = X.set_axis(list(map(str, X.columns)), axis="columns")
     elif not (_is_frame(X, "polars") or scipy.sparse.issparse(X)):
         if np.ma.is_masked(X):
-            X = np.where(X.mask, np.array(None), X.data)
+            missing = np.array("NaT", X.dtype) if X.dtype.kind in "mM" else np.array(None)
+            X = np.where(X.mask, missing, X.data)
         array = np.asarray(X)
         # NumPy would turn the numbers in a list of mixed rows into words.
         is_mixed = isinstance(X, list | tuple) and array.dtype.kind == "U"
@@ -176,8 +179,18 @@ def is_missing(value: Any) -> bool:
 def _add_coded(cells: _native.Cells, values: list[Any], codes: NDArray[Any]) -> None:
     if all(isinstance(value, float | int | Real | Decimal | np.bool_) for value in values):
         add_numbers(cells, np.array([*values, np.nan], dtype=np.float64)[codes])
+    elif all(isinstance(value, date | timedelta) for value in values):
+        add_numbers(cells, np.array([*map(_seconds, values), np.nan])[codes])
     else:
         add_words(cells, values, codes)
+
+
+def _seconds(value: date | timedelta) -> float:
+    """Without a zone a date is in UTC, as in NumPy, so that it means the same on every machine."""
+    if isinstance(value, timedelta):
+        return value.total_seconds()
+    moment = value if isinstance(value, datetime) else datetime.combine(value, time())
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
 def _add_pandas(cells: _native.Cells, column: Any) -> None:
@@ -199,7 +212,7 @@ def _add_polars(cells: _native.Cells, column: Any) -> None:
     polars, dtype = sys.modules["polars"], column.dtype
     if dtype.is_nested():
         raise TypeError(f"column {column.name!r} holds {dtype}, expected numbers or words")
-    if dtype == polars.Boolean or dtype.is_decimal():
+    if dtype == polars.Boolean or dtype.is_decimal() or str(dtype).endswith("Int128"):
         plain = polars.UInt8 if dtype == polars.Boolean else polars.Float64
         add_numbers(cells, column.cast(plain).to_numpy())
     elif dtype.is_numeric() or dtype in (polars.Date, polars.Datetime, polars.Duration):

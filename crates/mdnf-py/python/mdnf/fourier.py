@@ -91,11 +91,14 @@ class Accumulator:
     """Counts batches of examples for the sets of up to `degree` features, and keeps no row.
 
     Any split of the rows, added up with `+` in any order, gives an equal accumulator. It pickles.
-    `features` is their number or their names. Batches that have names must then have these.
+    `features` is their number or their names. Batches that have names must have these or, given a
+    number, those of the first such batch.
     """
 
     def __init__(self, features: int | Sequence[str], degree: int) -> None:
-        self._names = None if isinstance(features, int | np.integer) else list(features)
+        self._names: list[str] | None = None
+        if isinstance(features, Iterable) and not isinstance(features, str):
+            self._names = list(features)
         size = whole("features", features) if self._names is None else len(self._names)
         self._counts = _native.Counts.empty(size, whole("degree", degree))
 
@@ -114,8 +117,10 @@ class Accumulator:
     ) -> Self:
         """Counts a batch. If that fails or is interrupted, none of it is counted."""
         X = _data.checked(X, min_rows=0)
-        self._check_names(_data.names_of(X))
+        names = _data.names_of(X)
+        self._check_names(names)
         self._counts = self._counts.added(_table(X, y, counts), threads_of(n_jobs))
+        self._names = self._names or names
         return self
 
     def fourier(self, *, biased: bool = False, n_jobs: int | None = -1) -> Fourier:
@@ -141,7 +146,10 @@ class Accumulator:
         return self._of(self._counts.merged(other._counts), self._names or other._names)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Accumulator) and self._counts == other._counts
+        if not isinstance(other, Accumulator):
+            return NotImplemented
+        names_agree = not (self._names and other._names) or self._names == other._names
+        return names_agree and self._counts == other._counts
 
     def __repr__(self) -> str:
         return "<Accumulator: {} features, degree {}, {} examples>".format(*self._counts.sizes())
