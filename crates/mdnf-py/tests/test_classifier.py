@@ -153,3 +153,17 @@ def test_ctrl_c_from_another_thread_stops_the_search_and_keeps_the_old_model(pla
 def test_a_failed_save_names_the_file(planted, tmp_path):
     with pytest.raises(FileNotFoundError, match="absent"):
         DNFClassifier().fit(*planted[1:]).save(tmp_path / "absent" / "model.json")
+
+
+def test_true_in_any_case_loads_as_a_boolean(planted, tmp_path):
+    _, X, y = planted
+    words, path = np.where(y, "TRUE", "FALSE"), tmp_path / "model.json"
+    DNFClassifier().fit(X, words).save(path)
+    np.testing.assert_array_equal(DNFClassifier.load(path).predict(X), y == 1, strict=True)
+    assert DNFClassifier.load(path, classes=["TRUE", "FALSE"]).score(X, words) == 1
+
+
+def test_fractional_weights_give_no_bound(planted):
+    _, X, y = planted
+    assert np.isnan(DNFClassifier().fit(X, y, np.where(y, 0.5, 0.7)).error_bound_)
+    assert DNFClassifier().fit(X, y, np.where(y, 1, 2)).error_bound_ < 1

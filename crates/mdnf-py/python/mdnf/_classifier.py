@@ -51,6 +51,7 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         The rules and the evidence for each. They print as a table.
     error_bound_ : float
         With 95% confidence, the most error on new rows from the same source. It is not saved.
+        It is NaN if a weight is fractional.
     n_features_in_ : int
         The number of columns.
     feature_names_in_ : ndarray of str
@@ -108,7 +109,9 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         # Last, so that a fit that fails or is interrupted leaves the earlier model whole.
         validate_data(self, X, skip_check_array=True)
         self._adopt(model, classes, words.index(model.labels()[1]))
-        self.error_bound_ = error_bound
+        # The bound counts examples, and rounding makes many of each row.
+        is_rounded = weights is not None and (weights % 1).any()
+        self.error_bound_ = np.nan if is_rounded else error_bound
         return self
 
     def predict(self, X: Data) -> NDArray[Any]:
@@ -141,12 +144,14 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def load(cls, path: str | PathLike[str], classes: ArrayLike | None = None) -> Self:
         """Reads a `model.json` or a `.dnf` file.
 
-        A file holds labels as text. Whole numbers and True and False get their types back; to have
-        others, give the two `classes`.
+        A file holds labels as text. Whole numbers, and true and false in any case, get their types
+        back; to have others, give the two `classes`.
         """
         model = _native.Model(Path(path).read_bytes())
         words = model.labels()
         labels = np.unique(_typed(words) if classes is None else classes)
+        if labels.dtype == bool:
+            words = (words[0].capitalize(), words[1].capitalize())
         spelled = [_data.word_of(label) for label in labels]
         if sorted(spelled) != sorted(words):
             raise ValueError(f"classes are {spelled}, but the model has {sorted(words)}")
@@ -230,7 +235,7 @@ def _two_classes(y: ArrayLike | None, rows: int) -> tuple[NDArray[Any], NDArray[
 
 
 def _typed(words: tuple[str, str]) -> NDArray[Any]:
-    if set(words) == {"False", "True"}:
+    if {word.lower() for word in words} == {"false", "true"}:
         return np.array([False, True])
     if all(re.fullmatch("0|-?[1-9][0-9]{0,17}", word) for word in words):
         return np.array([int(word) for word in words])
