@@ -8,6 +8,7 @@ pub struct Sample {
     inputs: Columns,
     labels: BitColumn,
     counts: Option<Vec<u64>>,
+    counts_are_weights: bool,
 }
 
 impl Sample {
@@ -23,7 +24,7 @@ impl Sample {
             return Err(Error::TooManyVars(inputs.vars()));
         }
         one_for_each_row("labels", labels.rows(), inputs.rows())?;
-        Ok(Self { inputs, labels, counts: None })
+        Ok(Self { inputs, labels, counts: None, counts_are_weights: false })
     }
 
     /// Gives each row a count. A row of count 0 is no example at all.
@@ -36,6 +37,18 @@ impl Sample {
             return Err(Error::CountOverflow);
         }
         Ok(Self { counts: Some(counts), ..self })
+    }
+
+    /// Says whether the counts only tell how much each row matters. Learners then take a row as one
+    /// example's worth of evidence, whatever its count.
+    #[must_use]
+    pub fn counting_as_weights(self, counts_are_weights: bool) -> Self {
+        Self { counts_are_weights, ..self }
+    }
+
+    /// Whether the counts are [weights](Self::counting_as_weights) rather than copies.
+    pub fn counts_are_weights(&self) -> bool {
+        self.counts_are_weights
     }
 
     /// The rows of `parts`, one part after another.
@@ -68,7 +81,12 @@ impl Sample {
     #[must_use]
     pub fn slice(&self, rows: Range<usize>) -> Self {
         let (inputs, labels) = (self.inputs.slice(rows.clone()), self.labels.slice(rows.clone()));
-        Self { inputs, labels, counts: self.counts.as_ref().map(|counts| counts[rows].to_vec()) }
+        Self {
+            inputs,
+            labels,
+            counts: self.counts.as_ref().map(|counts| counts[rows].to_vec()),
+            ..*self
+        }
     }
 
     /// The examples' variables.

@@ -12,7 +12,9 @@ use crate::search::Depth;
 use crate::tolerant::{self, Form};
 use crate::trust::HeldOut;
 use crate::truth_table::TruthTable;
-use crate::{Ending, Fit, Learned, Learner, Progress, Sufficiency, Trust, search, strays};
+use crate::{
+    Ending, Fit, Learned, Learner, Progress, Sufficiency, Trust, search, strays, weighted,
+};
 
 /// The nats by which a formula that misfits rows must be shorter than one that fits all it can.
 const EXACTNESS: f64 = 10.0;
@@ -31,6 +33,9 @@ pub(crate) fn learn(
     watch: &mut Watch,
 ) -> Learned<SignedDnf> {
     let form = Form { signed, max_terms: learner.max_terms, max_width: learner.max_width };
+    if sample.counts_are_weights() {
+        return weighted::learn(learner, sample, form, |rows| learn(learner, rows, signed, watch));
+    }
     let exact = exact(learner, sample, signed, watch);
     let has_form = form.allows(exact.formula.terms());
     if has_form && is_settled(&exact, sample) {

@@ -29,6 +29,7 @@ mod strays;
 mod tolerant;
 mod trust;
 mod truth_table;
+mod weighted;
 
 pub use calibrated::{Calibrated, CalibratedError, CalibratedRun};
 pub use fit::{Fit, TermFit};

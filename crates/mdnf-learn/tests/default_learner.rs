@@ -285,3 +285,14 @@ fn a_table_of_every_input_is_covered_exactly_with_negations() {
         assert_eq!((learned.fit.error(), learned.trust.rows), (0.0, Sufficiency::Complete));
     }
 }
+
+#[test]
+fn weights_are_no_evidence() {
+    let (target, _) = planted(20, 4, 0, 14);
+    let sample = ExampleOracle::new(target.clone(), 14).with_noise(0.1).unwrap().draw(2000);
+    let weights = (0..2000).map(|row| 60 + row % 9).collect();
+    let weighted = sample.with_counts(weights).unwrap().counting_as_weights(true);
+    let learned = Learner::default().learn(&weighted);
+    assert_eq!(learned.formula, target);
+    assert!(learned.trust.error_bound > 0.1 && learned.fit.examples == weighted.total());
+}

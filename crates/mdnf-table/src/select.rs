@@ -21,7 +21,10 @@ impl Table {
         }
         let mut packed = Sample::new(inputs, bits_in(self.packed.labels(), &rows));
         if let Some(counts) = self.packed.counts() {
-            packed = packed.and_then(|sample| sample.with_counts(cells_in(counts, &rows)));
+            let are_weights = self.packed.counts_are_weights();
+            packed = packed.and_then(|sample| {
+                Ok(sample.with_counts(cells_in(counts, &rows))?.counting_as_weights(are_weights))
+            });
         }
         let place = |place: &Place| match place {
             Place::Packed(var) => Place::Packed(*var),

@@ -41,7 +41,13 @@ pub(crate) struct Target {
 impl Table {
     /// Starts a table of `rows` rows.
     pub fn builder(rows: usize) -> TableBuilder {
-        TableBuilder { rows, columns: Vec::new(), target: None, counts: Ok(None) }
+        TableBuilder {
+            rows,
+            columns: Vec::new(),
+            target: None,
+            counts: Ok(None),
+            counts_are_weights: false,
+        }
     }
 
     /// Wraps 0/1 data without a copy. With no name for the `target`, the labels are not used.
@@ -164,7 +170,9 @@ impl Table {
     pub(crate) fn sample_with(&self, inputs: Columns, labels: BitColumn) -> Result<Sample, Error> {
         let sample = Sample::new(inputs, labels)?;
         match self.packed.counts() {
-            Some(counts) => Ok(sample.with_counts(counts.into())?),
+            Some(counts) => Ok(sample
+                .with_counts(counts.into())?
+                .counting_as_weights(self.packed.counts_are_weights())),
             None => Ok(sample),
         }
     }
@@ -178,6 +186,7 @@ pub struct TableBuilder {
     columns: Vec<(String, Column)>,
     target: Option<(String, Column)>,
     counts: Result<Option<Vec<u64>>, Error>,
+    counts_are_weights: bool,
 }
 
 impl TableBuilder {
@@ -200,7 +209,8 @@ impl TableBuilder {
     /// Weighs the rows. Whole weights are counts. If any is fractional, all are rounded to a
     /// multiple of 1/64 of their mean (only 0 to 0), and divided by their greatest common divisor.
     pub fn weights(self, weights: &[f64]) -> Self {
-        Self { counts: weights::to_counts(weights).map(Some), ..self }
+        let counts_are_weights = weights.iter().any(|weight| weight.fract() != 0.0);
+        Self { counts: weights::to_counts(weights).map(Some), counts_are_weights, ..self }
     }
 
     /// The table.
@@ -235,7 +245,7 @@ impl TableBuilder {
         });
         let mut packed = Sample::new(inputs, labels)?;
         if let Some(counts) = self.counts? {
-            packed = packed.with_counts(counts)?;
+            packed = packed.with_counts(counts)?.counting_as_weights(self.counts_are_weights);
         }
         Table::new(names, places, packed, target)
     }

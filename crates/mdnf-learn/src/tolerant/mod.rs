@@ -110,9 +110,21 @@ pub(crate) fn repair(learner: &Learner, sample: &Sample, form: Form, terms: &[Te
     let problem = Problem::new(sample, &example_rows(sample), form, learner.backend);
     let mut climber = Climber::new(Rules::new(&problem, problem.all_rows(), terms), learner.seed);
     climber.sweep(Costs::new(sample.vars(), 1.0), &mut |_, _| false);
-    SignedDnf::new(sample.vars(), climber.rules.terms().to_vec())
-        .expect("terms use the sample's literals")
-        .reduce()
+    climber.rules.formula()
+}
+
+/// Fits `terms` to a sample whose counts are weights, of the given mean.
+pub(crate) fn reweigh(
+    learner: &Learner,
+    sample: &Sample,
+    form: Form,
+    terms: &[Term],
+    mean_weight: f64,
+) -> SignedDnf {
+    let problem = Problem::new(sample, &example_rows(sample), form, learner.backend);
+    let mut climber = Climber::new(Rules::new(&problem, problem.all_rows(), terms), learner.seed);
+    climber.climb(Costs::new(sample.vars(), mean_weight), &mut |_, _| false);
+    climber.rules.formula()
 }
 
 /// Climbs from each start, and shakes the best.

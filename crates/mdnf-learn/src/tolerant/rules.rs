@@ -2,7 +2,7 @@
 
 use std::iter::zip;
 
-use mdnf_core::{BitColumn, Term};
+use mdnf_core::{BitColumn, SignedDnf, Term};
 
 use super::problem::{Both, Costs, Problem};
 use crate::Progress;
@@ -26,6 +26,12 @@ impl<'a> Rules<'a> {
 
     pub(super) fn terms(&self) -> &[Term] {
         &self.terms
+    }
+
+    pub(super) fn formula(&self) -> SignedDnf {
+        SignedDnf::new(self.problem.vars(), self.terms.clone())
+            .expect("terms use the problem's literals")
+            .reduce()
     }
 
     pub(super) fn add(&mut self, term: Term) {
