@@ -45,7 +45,8 @@ pub fn companions(jobs: &[Job], probe: Probe) -> Vec<Job> {
 /// Against rows, each shape has its own plots and floor.
 pub fn plots(title: &str, groups: &[Group], against: Against) -> Vec<Plot> {
     let learning = groups.iter().filter(|group| group.cell.probe == Probe::Learn);
-    let placed = learning.filter(|group| against.of(group.cell).is_some());
+    let (placed, unplaced): (Vec<_>, Vec<_>) =
+        learning.partition(|group| against.of(group.cell).is_some());
     let floor_cell = |group: &Group| group.cell.probing(Probe::Floor);
     let by_shape = against == Against::Rows;
     let panels = group_in_order(placed, |group| {
@@ -66,6 +67,12 @@ pub fn plots(title: &str, groups: &[Group], against: Against) -> Vec<Plot> {
             plots.push(recovery(title.trim(), curves, against, floor));
             plots.push(error(title.trim(), curves, against, floor));
         }
+    }
+    if let Some(first) = unplaced.first() {
+        let (key, count, cell) = (against.key(), unplaced.len(), first.cell);
+        let note =
+            format!(" Cells with no number for {key} are not plotted: {count}, such as {cell}.");
+        plots.iter_mut().for_each(|plot| plot.sentence += &note);
     }
     plots
 }

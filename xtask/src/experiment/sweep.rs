@@ -131,7 +131,7 @@ pub struct Sweep {
     time_limit: Option<f64>,
     /// The number of targets in each cell, or a list of two or more seeds [default: 10]
     #[arg(long, value_name = "COUNT", value_delimiter = ',')]
-    #[serde(deserialize_with = "list")]
+    #[serde(deserialize_with = "count_or_list")]
     seeds: Vec<u64>,
     /// Where a count of seeds starts [default: 1]
     #[arg(long, value_name = "S")]
@@ -273,4 +273,15 @@ fn list<'de, D: Deserializer<'de>, T: DeserializeOwned>(input: D) -> Result<Vec<
         value => vec![value],
     };
     values.into_iter().map(|value| T::deserialize(value).map_err(Error::custom)).collect()
+}
+
+/// A list of one seed would pass for a count.
+fn count_or_list<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u64>, D::Error> {
+    let value = Value::deserialize(input)?;
+    if let Some([seed]) = value.as_array().map(Vec::as_slice) {
+        return Err(Error::custom(format!(
+            "for one seed, write seeds = 1 and first_seed = {seed}"
+        )));
+    }
+    list(value).map_err(Error::custom)
 }

@@ -151,6 +151,18 @@ fn a_bad_file_is_refused_by_name_before_any_work() {
 }
 
 #[test]
+fn a_list_of_one_seed_is_not_taken_for_a_count() {
+    let error = run_file("[[sweep]]\nseeds = [7]").1.unwrap_err();
+    assert!(format!("{error:#}").contains("first_seed = 7"), "{error:#}");
+}
+
+#[test]
+fn a_cell_that_the_axis_cannot_place_is_named() {
+    let text = summary("--vars 16 --terms 4 --width 2,2+3,3 --rows 500 --seeds 1");
+    assert!(text.contains("not plotted: 1, such as vars=16 terms=4 width=2+3"), "{text}");
+}
+
+#[test]
 fn a_title_stays_text() {
     let sweep = "[[sweep]]\r\nvars = [8, 12]\r\nterms = 4\r\nrows = 500\r\nseeds = [3, 7]";
     let (folder, summary) = run_file(&format!("\u{feff}title = '<b>\"A\" & B</b>'\r\n{sweep}"));

@@ -124,7 +124,7 @@ fn promised_gap() -> Plot {
         y: ("log₂ of 3Υ over α/2^s", Scale::Linear),
         series,
         sentence: format!(
-            "With every constant at 1, the bounds keep Δ > 0 {}.",
+            "With every constant at 1, the bounds give Δ > 0 at each power of two {}.",
             verdicts.join(", and ")
         ),
     }
