@@ -111,7 +111,12 @@ impl<'a> Climber<'a> {
             let choices @ 1.. = anchors.count_ones() else { break };
             let mut best: Option<Shaped> = None;
             for attempt in 0..tries {
-                let is_anchored = attempt > 0 || failures > 0 || self.rng.random_bool(0.5);
+                // Among very many rows, the last terms have few of the free ones, and the rest are noise.
+                let is_anchored = if problem.has_many_rows() && around.is_none() {
+                    2 * attempt >= tries
+                } else {
+                    attempt > 0 || failures > 0 || self.rng.random_bool(0.5)
+                };
                 let anchor =
                     is_anchored.then(|| nth_one(&anchors, self.rng.random_range(0..choices)));
                 let grown = self.shaper.grow(&free, anchor, costs, &mut self.rng);

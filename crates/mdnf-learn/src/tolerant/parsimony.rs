@@ -17,7 +17,7 @@ const DEARER: [f64; 2] = [2.0, 4.0];
 /// The rows are cut into so many parts, of which enough are tested on to make up this many rows.
 const PARTS: usize = 4;
 const TEST_ROWS: usize = 4000;
-const MANY_ROWS: usize = 1 << 16;
+
 /// Errors are multiplied by the size to this power: a formula twice as long must make 2% fewer.
 const SIZE_POWER: f64 = 0.03;
 
@@ -28,8 +28,7 @@ pub(super) fn choose(
     stop: &mut Stop,
 ) -> (f64, Vec<Vec<Term>>) {
     // The copies of a row cannot be parted. They, or very many rows, are evidence enough for the plain price.
-    let rows: usize = problem.rows.iter().map(|rows| rows.columns().rows()).sum();
-    if problem.has_counts || rows > MANY_ROWS {
+    if problem.has_counts || problem.has_many_rows() {
         return (1.0, vec![Vec::new()]);
     }
     let tests = test_rows(problem, rng);

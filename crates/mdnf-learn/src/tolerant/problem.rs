@@ -16,6 +16,9 @@ const NEGATION: f64 = 1.1;
 /// The share of its price that a new term must explain of the labels.
 const EVIDENCE: f64 = 0.5;
 
+/// From so many rows on, luck plays little part in which terms pay.
+const MANY_ROWS: usize = 1 << 16;
+
 /// What a formula may look like.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Form {
@@ -49,6 +52,10 @@ impl Problem {
 
     pub(super) fn vars(&self) -> usize {
         self.rows[0].columns().vars()
+    }
+
+    pub(super) fn has_many_rows(&self) -> bool {
+        self.rows.iter().map(|rows| rows.columns().rows()).sum::<usize>() > MANY_ROWS
     }
 
     pub(super) fn all_rows(&self) -> Both<BitColumn> {
