@@ -41,11 +41,12 @@ fn read(file: &str, vars: usize, rows: usize) -> Sample {
     Sample::new(inputs, BitColumn::from_words(&words[vars * len..], rows)).expect("a label a row")
 }
 
-/// The shortest of the runs that start within `seconds`.
+/// The shortest of at least three runs, and of all that start within `seconds`.
 #[inline(always)]
 fn best_time(seconds: f64, mut run: impl FnMut()) -> f64 {
-    let (opened, mut best) = (Instant::now(), f64::INFINITY);
-    while opened.elapsed().as_secs_f64() < seconds {
+    let (opened, mut best, mut runs) = (Instant::now(), f64::INFINITY, 0);
+    while opened.elapsed().as_secs_f64() < seconds || runs < 3 {
+        runs += 1;
         let started = Instant::now();
         run();
         best = best.min(started.elapsed().as_secs_f64());

@@ -43,6 +43,7 @@ OTHERS = [
     Case(3, 100, 100_000),
     Case(3, 300, 1000),
 ]
+THREADS_TARGET = 1.8
 NUMKONG_AVX512 = ["skylake", "icelake", "genoa", "turin", "sapphire"]
 
 
@@ -107,9 +108,11 @@ def squared_coefficients(case: Case, columns: Any, positives: int) -> float:
 
 
 def best_time(seconds: float, run: Callable[[], object]) -> float:
-    opened, best = time.perf_counter(), math.inf
-    while (started := time.perf_counter()) < opened + seconds:
+    """The shortest of at least three runs, and of all that start within `seconds`."""
+    opened, best, runs = time.perf_counter(), math.inf, 0
+    while (started := time.perf_counter()) < opened + seconds or runs < 3:
         run()
+        runs += 1
         best = min(best, time.perf_counter() - started)
     return best
 
@@ -140,7 +143,7 @@ def race(program: str, backend: str, case: Case, seconds: float, roofline: float
         f"{1e3 * theirs:>12.4f}{theirs / ours:>7.2f}{case.target:>8}{share:>10.2f}{gain:>11}",
         flush=True,
     )
-    return theirs / ours >= case.target
+    return theirs / ours >= case.target and (not gain or float(gain) >= THREADS_TARGET)
 
 
 def main() -> None:

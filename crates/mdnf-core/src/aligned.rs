@@ -1,6 +1,8 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
+use crate::pages::{HUGE_PAGE, zeroed_words};
+
 /// The words in a [`Line`].
 pub const LINE_WORDS: usize = 8;
 /// The bits in a [`Line`].
@@ -10,16 +12,19 @@ pub type Line = [u64; LINE_WORDS];
 
 /// Whole lines of words that start on a cache line. Unaligned columns count a third slower.
 #[derive(Default)]
-pub(crate) struct AlignedWords {
+pub struct AlignedWords {
     // A plain vector with slack, since a zeroed one costs no memory until it is written.
     storage: Vec<u64>,
     start: usize,
 }
 
 impl AlignedWords {
-    pub(crate) fn zeros(lines: usize) -> Self {
-        let mut storage = vec![0; (lines + 1) * LINE_WORDS];
-        let start = storage.as_ptr().addr().wrapping_neg() % size_of::<Line>() / size_of::<u64>();
+    /// `lines` lines of zeros. From a megabyte on, they lie on whole huge pages.
+    pub fn zeros(lines: usize) -> Self {
+        let bytes = lines * size_of::<Line>();
+        let unit = if bytes >= HUGE_PAGE / 2 { HUGE_PAGE } else { size_of::<Line>() };
+        let mut storage = zeroed_words((bytes.next_multiple_of(unit) + unit) / size_of::<u64>());
+        let start = storage.as_ptr().addr().wrapping_neg() % unit / size_of::<u64>();
         storage.truncate(start + lines * LINE_WORDS);
         Self { storage, start }
     }

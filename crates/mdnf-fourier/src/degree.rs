@@ -107,7 +107,8 @@ impl Fourier<'_> {
     /// The `k` coefficients of `degree` that are largest in magnitude, largest first. Among equals,
     /// the first in the order of [`Level::values`] wins.
     ///
-    /// It holds `k` sets for each thread and the counts of lower degrees, but none of `degree`.
+    /// It holds `k` sets for each thread and the counts of lower degrees. Those of `degree` are
+    /// held only if they fit 8 MB.
     ///
     /// # Errors
     /// If there are no examples, the sets are too many to count, or the list would be longer than
@@ -149,11 +150,11 @@ impl Fourier<'_> {
                 part.offer(0, &[self.coefficient(&Term::default())?.to_bits()], self.backend);
                 vec![part]
             }
-            Some((sample, positives)) => {
+            Some((sample, positives)) if set_count(self.vars(), degree) > SMALL_TABLE => {
                 let rows = weighed(sample, sample.inputs(), positives, self.backend);
                 self.sift_rows(&rows, degree, empty)?
             }
-            None => self.sift_table(degree, empty)?,
+            _ => self.sift_table(degree, empty)?,
         };
         let name = |(rank, value)| Coefficient {
             set: ranks::set_at(rank, degree, self.vars()).into_iter().collect(),
@@ -198,6 +199,8 @@ impl Fourier<'_> {
     }
 }
 
+/// Up to this many sets, holding their counts is cheaper than reading the rows twice.
+const SMALL_TABLE: f64 = 1e6;
 /// Coefficients that are finished in one go.
 const JOB: usize = 1 << 14;
 

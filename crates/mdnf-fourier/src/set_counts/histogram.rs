@@ -1,25 +1,24 @@
 //! Counts sets of few variables from a histogram of the rows, at a cost that ignores the degree.
 
 use fearless_simd::dispatch;
+use mdnf_core::{LINE_BITS, LINE_WORDS, Rows, ones, zeroed_words};
 
-use super::chunks::Chunks;
 use super::tiling::Tiling;
 use super::{MarkedRows, Run, add_counts, run_len, set_count, tails};
 
 /// The most variables: 32 MB for each thread.
 const MAX_VARS: usize = 22;
-/// Lines in a chunk.
-const CHUNK_LINES: usize = 64;
+/// Lines in a pass.
+const PASS_LINES: usize = 64;
 
 pub(super) struct Histogram<'a> {
     rows: &'a MarkedRows<'a>,
     degree: usize,
-    chunks: Chunks<'a>,
 }
 
 impl<'a> Histogram<'a> {
     pub(super) fn new(rows: &'a MarkedRows, degree: usize) -> Self {
-        Self { rows, degree, chunks: Chunks::new(rows, CHUNK_LINES) }
+        Self { rows, degree }
     }
 
     /// Roughly the cycles that counting takes with AVX-512.
@@ -29,7 +28,8 @@ impl<'a> Histogram<'a> {
             return f64::INFINITY;
         }
         let (tallying, summing) = (4 * rows.marked_rows, (vars << vars) / 2);
-        Chunks::cycles(rows) + (tallying + summing) as f64 + 4.0 * set_count(vars, degree)
+        (1500 * (rows.inputs.lines() + 4) + tallying + summing) as f64
+            + 4.0 * set_count(vars, degree)
     }
 }
 
@@ -43,14 +43,20 @@ impl Tiling for Histogram<'_> {
     }
 
     fn passes(&self) -> usize {
-        self.chunks.len()
+        self.rows.inputs.lines().div_ceil(PASS_LINES)
     }
 
-    fn count(&self, (): &(), passes: &mut dyn Iterator<Item = usize>) -> Vec<u64> {
-        let mut sums = vec![0; 1 << self.rows.vars()];
-        for chunk in passes.map(|pass| self.chunks.get(pass)) {
-            for (row, &point) in chunk.rows.words()[..chunk.rows.rows()].iter().enumerate() {
-                sums[point as usize] += chunk.counts.as_ref().map_or(1, |counts| counts[row]);
+    fn count(&self, (): &(), passes: &mut dyn Iterator<Item = usize>, sums: &mut Vec<u64>) {
+        *sums = zeroed_words(1 << self.rows.vars());
+        let MarkedRows { inputs, marked, counts, backend, .. } = *self.rows;
+        for first in passes.map(|pass| pass * PASS_LINES) {
+            let lines = first..inputs.lines().min(first + PASS_LINES);
+            let points = Rows::from_marked_lines(inputs, marked, lines, backend);
+            let mut rows =
+                ones(&marked.words()[first * LINE_WORDS..]).map(|row| first * LINE_BITS + row);
+            for &point in &points.words()[..points.rows()] {
+                sums[point as usize] +=
+                    counts.and_then(|counts| Some(counts[rows.next()?])).unwrap_or(1);
             }
         }
         dispatch!(self.rows.backend.level(), _ => {
@@ -61,7 +67,6 @@ impl Tiling for Histogram<'_> {
                 }
             }
         });
-        sums
     }
 
     fn report(

@@ -1,3 +1,6 @@
+use std::borrow::Cow;
+use std::iter::zip;
+
 use fearless_simd::dispatch;
 use mdnf_core::{Backend, BitColumn, Columns, Var};
 
@@ -26,6 +29,12 @@ pub struct Run<'a> {
     pub first: usize,
     /// Item i is the number of rows where variable `first + i` and all of `tail` are 1.
     pub counts: &'a [u64],
+}
+
+/// The marked rows whose counts have one binary digit.
+pub(super) struct Plane<'a> {
+    pub(super) digit: u32,
+    pub(super) marks: Cow<'a, BitColumn>,
 }
 
 impl<'a> MarkedRows<'a> {
@@ -92,9 +101,39 @@ impl<'a> MarkedRows<'a> {
         let (method, cycles) = Method::best(self, degree);
         let mut states = Vec::from_iter((0..threads::threads_for(cycles as u64)).map(|_| start()));
         if degree <= self.vars() {
-            method.visit(self, degree, &mut states, &visit);
+            method.visit(self, degree, false, &mut states, &visit);
         }
         states
+    }
+
+    /// As [`visit`](Self::visit), for each degree from 1 to `degree`.
+    pub(super) fn visit_up_to(&self, degree: usize, visit: impl Fn(Run) + Sync) {
+        let mut has_singles = false;
+        for size in (1..=degree).rev() {
+            let (method, cycles) = Method::best(self, size);
+            if !has_singles {
+                has_singles = size == 2 && method == Method::Buckets;
+                let mut states = vec![(); threads::threads_for(cycles as u64)];
+                method.visit(self, size, has_singles, &mut states, &|(), run| visit(run));
+            }
+        }
+    }
+
+    /// The marked rows, split by the binary digits of their counts.
+    pub(super) fn planes(&self) -> Vec<Plane<'a>> {
+        let plane = |digit: u32| {
+            let mut marks = Cow::Borrowed(self.marked);
+            if let Some(counts) = self.counts {
+                let pack = |counts: &[u64]| {
+                    counts.iter().rfold(0, |word, count| word << 1 | count >> digit & 1)
+                };
+                marks.to_mut().edit(|words| {
+                    zip(words, counts.chunks(64)).for_each(|(word, counts)| *word &= pack(counts));
+                });
+            }
+            Plane { digit, marks }
+        };
+        self.digits().map(plane).collect()
     }
 
     /// The binary digits of the counts, each of which takes a pass over the rows.

@@ -1,17 +1,20 @@
+mod block;
 mod buckets;
-mod chunks;
 mod histogram;
-mod lookup;
 mod marked;
 mod method;
 mod pair_sums;
-mod scan;
+mod plan;
+mod product;
+mod singles;
+mod squeeze;
+mod ternary;
 mod tiling;
 
 use std::iter::zip;
 use std::sync::Mutex;
 
-use mdnf_core::{BitColumn, Columns, Term, Var};
+use mdnf_core::{BitColumn, Columns, Term, Var, zeroed_words};
 
 use crate::Error;
 pub use marked::{MarkedRows, Run};
@@ -43,9 +46,10 @@ impl SetCounts {
         // Sizes past the first thousand would only make a refusal slow.
         match sizes.clone().take(1 << 10).map(|size| set_count(vars, size)).sum::<f64>() {
             sets if sets > Self::SET_LIMIT as f64 => Err(Error::TooManySets { vars, degree, sets }),
-            _ => {
-                Ok(Self { vars, by_size: sizes.map(|size| vec![0; choose(vars, size)]).collect() })
-            }
+            _ => Ok(Self {
+                vars,
+                by_size: sizes.map(|size| zeroed_words(choose(vars, size))).collect(),
+            }),
         }
     }
 
@@ -66,24 +70,27 @@ impl SetCounts {
         // Reading a fresh page before writing it would fault twice.
         let is_fresh = self.rows() == 0;
         self.by_size[0][0] += rows.total();
-        for (size, table) in self.by_size.iter_mut().enumerate().skip(1) {
-            let shards = Vec::from_iter(table.chunks_mut(SHARD).map(Mutex::new));
-            let add = |(): &mut (), run: Run| {
-                let (mut place, mut rest) = (run_start(run.tail) + run.first, run.counts);
-                while !rest.is_empty() {
-                    let mut shard = shards[place / SHARD].lock().expect("no thread panicked");
-                    let (counts, later) = rest.split_at(rest.len().min(SHARD - place % SHARD));
-                    let totals = &mut shard[place % SHARD..][..counts.len()];
-                    if is_fresh {
-                        totals.copy_from_slice(counts)
-                    } else {
-                        add_counts(totals, counts)
-                    }
-                    (place, rest) = (place + counts.len(), later);
+        let shards = self
+            .by_size
+            .iter_mut()
+            .skip(1)
+            .map(|table| Vec::from_iter(table.chunks_mut(SHARD).map(Mutex::new)));
+        let tables = Vec::from_iter(shards);
+        rows.visit_up_to(tables.len(), |run| {
+            let shards = &tables[run.tail.len()];
+            let (mut place, mut rest) = (run_start(run.tail) + run.first, run.counts);
+            while !rest.is_empty() {
+                let mut shard = shards[place / SHARD].lock().expect("no thread panicked");
+                let (counts, later) = rest.split_at(rest.len().min(SHARD - place % SHARD));
+                let totals = &mut shard[place % SHARD..][..counts.len()];
+                if is_fresh {
+                    totals.copy_from_slice(counts)
+                } else {
+                    add_counts(totals, counts)
                 }
-            };
-            rows.visit(size, || (), add);
-        }
+                (place, rest) = (place + counts.len(), later);
+            }
+        });
     }
 
     /// The number of variables.

@@ -1,143 +1,190 @@
-//! The counters that [`lookup`](super::lookup) adds to, and their conversion to counts.
+//! The counts of one block's pairs over the rows that a mask keeps.
 
 use std::iter::zip;
-use std::ops::Range;
 
-use super::add_counts;
+use fearless_simd::{prelude::*, u64x4, u64x8};
+use mdnf_core::{AlignedWords, Columns, LINE_BITS, LINE_WORDS, Line, ones};
 
-/// The pairs x < y with x in `xs` and y in `ys`. The ranges are equal or apart, and start on words.
-///
-/// Their variables are numbered from zero by *places*: first the words of `xs`, then those of `ys`.
-#[derive(Clone, Debug)]
-pub(super) struct Block {
-    pub(super) xs: Range<usize>,
-    pub(super) ys: Range<usize>,
-}
+use super::block::{Block, QUAD};
+use super::product::{Factors, MAX_LINES};
+use super::squeeze::{QuadLine, Squeeze, quad_from};
 
-impl Block {
-    /// The most variables on a side.
-    pub(super) const SIDE: usize = 1024;
+const CELL_WORDS: usize = QUAD * QUAD;
 
-    /// Blocks that hold each pair of `vars` variables once.
-    pub(super) fn covering(vars: usize) -> impl Iterator<Item = Self> {
-        let side = move |index: usize| index * Self::SIDE..vars.min((index + 1) * Self::SIDE);
-        (0..vars.div_ceil(Self::SIDE))
-            .flat_map(move |y| (0..=y).map(move |x| Self { xs: side(x), ys: side(y) }))
-    }
-
-    /// The stretches of a row's words that fill the places.
-    #[inline(always)]
-    pub(super) fn words(&self) -> impl Iterator<Item = Range<usize>> {
-        let words = |vars: &Range<usize>| vars.start / 64..vars.end.div_ceil(64);
-        [words(&self.xs), words(&self.ys)].into_iter().take(if self.xs == self.ys { 1 } else { 2 })
-    }
-
-    pub(super) fn places(&self) -> usize {
-        self.y_places().end.next_multiple_of(64)
-    }
-
-    pub(super) fn y_places(&self) -> Range<usize> {
-        let first = if self.xs == self.ys { 0 } else { Self::SIDE };
-        first..first + self.ys.len()
-    }
-
-    /// How many x pair with `y`.
-    pub(super) fn run_len(&self, y: usize) -> usize {
-        self.xs.end.min(y) - self.xs.start
-    }
-}
-
-/// One counter for each variable of a word.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-pub(super) struct Counters(pub(super) [u16; 64]);
-
-/// The counts of a block's pairs. Recent rows are held in 16 bits, as halves and deficits.
+/// Several tables of counts for the same pairs.
+#[derive(Default)]
 pub(super) struct PairSums {
-    pub(super) floors: Vec<Counters>,
-    pub(super) ceilings: Vec<Counters>,
-    /// For each word of x, the first y that it meets, and the counters of each y from there on.
-    deficits: Vec<(usize, Vec<Counters>)>,
-    /// A bound on every 16-bit counter.
-    load: usize,
-    /// Each recent row counts 2 to this power.
-    digit: u32,
-    /// The counts of earlier rows, a run for each y; empty until there are any.
-    earlier: Vec<Vec<u64>>,
+    /// Table after table, with a run for each y that is a whole number of quads long.
+    counts: AlignedWords,
+    /// A bit for each table that has been added to. The others hold stale counts.
+    written: u64,
+    /// The count of each x alone, over all that was added.
+    pub(super) singles: Vec<u64>,
+}
+
+/// The room that adding needs.
+#[derive(Default)]
+pub(super) struct Workspace {
+    squeeze: Squeeze,
+    factors: Factors,
+}
+
+/// Rows to add: those where `mask`, which starts at line `first` of `inputs`, is 1.
+pub(super) struct Addend<'a> {
+    pub(super) inputs: &'a Columns,
+    pub(super) first: usize,
+    pub(super) mask: &'a [Line],
+    /// Each row counts 2 to this power.
+    pub(super) digit: u32,
+    /// A bit for each table that takes them.
+    pub(super) tables: u64,
 }
 
 impl PairSums {
-    pub(super) fn new(block: &Block) -> Self {
-        let (zeros, ys) = (|len| vec![Counters([0; 64]); len], block.y_places());
-        let firsts = (0..block.xs.len()).step_by(64).map(|x| ys.start.max(x));
-        Self {
-            floors: zeros(block.places() / 64),
-            ceilings: zeros(block.places() / 64),
-            deficits: firsts.map(|y| (y, zeros(ys.end.next_multiple_of(4) - y))).collect(),
-            load: 0,
-            digit: 0,
-            earlier: Vec::new(),
-        }
+    /// Roughly the vector instructions of [`add`](Self::add), for a mask that keeps a share `kept`
+    /// of `lines` lines: with the rows masked where they stand, and with them squeezed together.
+    pub(super) fn instructions(block: &Block, lines: f64, kept: f64) -> [f64; 2] {
+        let (vars, cells) = (block.vars() as f64, block.cells() as f64);
+        let product = |lines: f64| 6.0 * vars * (lines + 2.0) + Factors::instructions(cells, lines);
+        [product(lines), lines * Squeeze::instructions(vars) + product(lines * kept + 1.0)]
     }
 
-    /// Makes each further row count 2 to the power `digit`.
-    #[inline(always)]
-    pub(super) fn set_digit(&mut self, block: &Block, digit: u32) {
-        if digit != self.digit && self.load > 0 {
-            self.spill(block);
+    /// Makes these `tables` tables of zeros.
+    pub(super) fn reset(&mut self, block: &Block, tables: usize) {
+        let len = block.cells() * tables * CELL_WORDS;
+        if self.counts.len() < len {
+            self.counts = AlignedWords::zeros(len / LINE_WORDS);
         }
-        self.digit = digit;
-    }
-
-    /// Makes room for every counter to grow by `growth`.
-    #[inline(always)]
-    pub(super) fn reserve(&mut self, block: &Block, growth: usize) {
-        if self.load + growth > u16::MAX.into() {
-            self.spill(block);
-        }
-        self.load += growth;
+        self.written = 0;
+        self.singles.clear();
+        self.singles.resize(block.xs.len(), 0);
     }
 
     #[inline(always)]
-    pub(super) fn deficits_from(&mut self, word: usize, y_place: usize) -> &mut [Counters] {
-        let (first, counters) = &mut self.deficits[word];
-        &mut counters[y_place - *first..]
-    }
-
-    /// Adds the counts of `y` with each x to `run`, which is a whole number of words long.
-    #[inline(always)]
-    pub(super) fn add_run(&self, block: &Block, y: usize, run: &mut [u64]) {
-        self.add_recent(block, y, run);
-        if let Some(earlier) = self.earlier.get(y - block.ys.start) {
-            add_counts(run, earlier);
+    pub(super) fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        block: &Block,
+        rows: &Addend,
+        room: &mut Workspace,
+    ) {
+        let (mut kept, lines) = (0, rows.mask.len());
+        for word in rows.mask.as_flattened() {
+            kept += u64::from(word.count_ones());
+        }
+        let [masked, squeezed] =
+            Self::instructions(block, lines as f64, kept as f64 / (lines * LINE_BITS) as f64);
+        let mut done = if kept == 0 { lines } else { 0 };
+        while done < lines {
+            let (first, mask) = (rows.first + done, &rows.mask[done..]);
+            done += if masked <= squeezed {
+                room.take_masked(simd, block, rows.inputs, first, mask)
+            } else {
+                room.take_squeezed(simd, block, rows.inputs, first, mask)
+            };
+            self.add_product(simd, block, rows, &room.factors);
         }
     }
 
+    /// The counts of `y` with each x in `table`, unless no row was added to it.
     #[inline(always)]
-    fn add_recent(&self, block: &Block, y: usize, run: &mut [u64]) {
-        let place = block.y_places().start + y - block.ys.start;
-        let ceiling = u32::from(self.ceilings[place / 64].0[place % 64]);
-        let words = zip(&self.floors, &self.deficits);
-        for (run, (floors, (first, deficits))) in zip(run.as_chunks_mut::<64>().0, words) {
-            let deficits = &deficits[place - first];
-            for (count, (&floor, &deficit)) in zip(run, zip(&floors.0, &deficits.0)) {
-                *count += u64::from(u32::from(floor) + ceiling - u32::from(deficit)) << self.digit;
-            }
-        }
+    pub(super) fn run(&self, block: &Block, table: usize, y: usize) -> Option<&[u64]> {
+        let (quad, row) = ((y - block.ys.start) / QUAD, y % QUAD);
+        let start =
+            (table * block.cells() + block.cells_before(quad)) * QUAD + row * block.quads_met(quad);
+        (self.written >> table & 1 == 1).then(|| &self.counts[start * QUAD..][..block.run_len(y)])
     }
 
     #[inline(always)]
-    fn spill(&mut self, block: &Block) {
-        let mut earlier = std::mem::take(&mut self.earlier);
-        earlier.resize(block.ys.len(), Vec::new());
-        for (y, run) in zip(block.ys.clone(), &mut earlier) {
-            run.resize(block.run_len(y).next_multiple_of(64), 0);
-            self.add_recent(block, y, run);
+    fn add_product<S: Simd>(
+        &mut self,
+        simd: S,
+        block: &Block,
+        &Addend { digit, tables, .. }: &Addend,
+        factors: &Factors,
+    ) {
+        for (single, ones) in zip(&mut self.singles, factors.ones()) {
+            *single += ones << digit;
         }
-        let deficits = self.deficits.iter_mut().map(|(_, counters)| counters);
-        for counters in deficits.chain([&mut self.floors, &mut self.ceilings]) {
-            counters.fill(Counters([0; 64]));
+        let (totals, cells, written) =
+            (self.counts.as_chunks_mut::<QUAD>().0, block.cells(), self.written);
+        factors.multiply(
+            simd,
+            block,
+            #[inline(always)]
+            |x, y, counts| {
+                for table in ones(&[tables]) {
+                    let first = (table * cells + block.cells_before(y)) * QUAD + x;
+                    for (row, counts) in counts.into_iter().enumerate() {
+                        let total = &mut totals[first + row * block.quads_met(y)];
+                        let before = if written >> table & 1 == 1 { *total } else { [0; QUAD] };
+                        *total = (u64x4::load_array(simd, before) + (counts << digit)).to_array();
+                    }
+                }
+            },
+        );
+        self.written |= tables;
+    }
+}
+
+impl Workspace {
+    /// Fills the factors from the first lines of `mask`, and says how many it took.
+    #[inline(always)]
+    fn take_masked<S: Simd>(
+        &mut self,
+        simd: S,
+        block: &Block,
+        inputs: &Columns,
+        first: usize,
+        mask: &[Line],
+    ) -> usize {
+        let mask = &mask[..mask.len().div_ceil(mask.len().div_ceil(MAX_LINES))];
+        self.factors.fill(
+            simd,
+            block,
+            mask.len(),
+            #[inline(always)]
+            |var, depth, strip| {
+                for (var, lines) in zip((var..).step_by(QUAD), strip.chunks_exact_mut(depth)) {
+                    lines[mask.len()..].fill(QuadLine::default());
+                    let [a, b, c, d] =
+                        quad_from(inputs, var).map(|column| &column[first..][..mask.len()]);
+                    let columns = zip(zip(a, b), zip(c, d));
+                    for (quad, (((a, b), (c, d)), &mask)) in zip(lines, zip(columns, mask)) {
+                        for (to, &line) in zip(quad, [a, b, c, d]) {
+                            *to = (u64x8::load_array(simd, line) & u64x8::load_array(simd, mask))
+                                .to_array();
+                        }
+                    }
+                }
+            },
+        );
+        mask.len()
+    }
+
+    /// As [`take_masked`](Self::take_masked).
+    #[inline(always)]
+    fn take_squeezed<S: Simd>(
+        &mut self,
+        simd: S,
+        block: &Block,
+        inputs: &Columns,
+        first: usize,
+        mask: &[Line],
+    ) -> usize {
+        let (squeeze, mut taken) = (&mut self.squeeze, 0);
+        squeeze.clear();
+        while taken < mask.len() && squeeze.lines() < MAX_LINES {
+            squeeze.push(simd, first + taken, mask[taken]);
+            taken += 1;
         }
-        (self.earlier, self.load) = (earlier, 0);
+        self.factors.fill(
+            simd,
+            block,
+            squeeze.lines().max(1),
+            #[inline(always)]
+            |var, depth, strip| squeeze.apply(simd, inputs, var, depth, strip),
+        );
+        taken
     }
 }

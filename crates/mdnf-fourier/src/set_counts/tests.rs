@@ -68,13 +68,19 @@ fn check_every_path(rows: MarkedRows, degree: usize) {
     let methods = Method::ALL.into_iter().filter(|method| method.cycles(&rows, degree).is_finite());
     for (method, backend, threads) in itertools::iproduct!(methods, Backend::available(), [1, 3]) {
         let found = Mutex::new(vec![None; expected.len()]);
-        method.visit(&rows.with_backend(backend), degree, &mut vec![(); threads], &|(), run| {
-            assert!(run.tail.len() == degree - 1 && run.tail.is_sorted());
-            let found = &mut found.lock().unwrap()[run_start(run.tail) + run.first..];
-            for (place, &count) in run.counts.iter().enumerate() {
-                assert_eq!(found[place].replace(count), None, "a set was visited twice");
-            }
-        });
+        method.visit(
+            &rows.with_backend(backend),
+            degree,
+            false,
+            &mut vec![(); threads],
+            &|(), run| {
+                assert!(run.tail.len() == degree - 1 && run.tail.is_sorted());
+                let found = &mut found.lock().unwrap()[run_start(run.tail) + run.first..];
+                for (place, &count) in run.counts.iter().enumerate() {
+                    assert_eq!(found[place].replace(count), None, "a set was visited twice");
+                }
+            },
+        );
         let shape = (rows.vars(), rows.inputs.rows(), degree);
         assert!(*found.lock().unwrap() == expected, "{method:?} {backend:?} {threads} {shape:?}");
     }
@@ -101,11 +107,49 @@ fn every_path_is_exact_across_blocks_and_past_16_bits() {
 }
 
 #[test]
+fn every_path_is_exact_however_the_marks_lie() {
+    let (rows, (inputs, _)) = (70_000, draw(70, 70_000));
+    let patterns: [fn(usize) -> bool; 5] = [
+        |_| false,
+        |row| row % 4099 == 7,
+        // One of a line's streams takes every row.
+        |row| row / 64 % 8 == 3,
+        |row| (20_000..45_000).contains(&row),
+        |row| row % 3 == 0,
+    ];
+    for pattern in patterns {
+        let marked: BitColumn = (0..rows).map(pattern).collect();
+        check_every_path(MarkedRows::new(&inputs, &marked), 2);
+        check_every_path(MarkedRows::new(&inputs.select(&Var::all(12).collect_vec()), &marked), 3);
+    }
+}
+
+#[test]
+fn every_size_of_group_is_exact() {
+    let (inputs, marked) = draw(23, 9000);
+    let rows = MarkedRows::new(&inputs, &marked);
+    for (degree, group, is_copied) in
+        itertools::iproduct!([3, 4], 1..=plan::MAX_GROUP, [false, true])
+    {
+        let plan = plan::Plan { group, is_copied, pass_lines: 7, cycles: 0.0 };
+        let mut found = [vec![0; choose(23, degree)]];
+        tiling::visit(
+            &buckets::Buckets::new(&rows, degree, plan, false),
+            &mut found,
+            &|found, run| {
+                add_counts(&mut found[run_start(run.tail) + run.first..], run.counts);
+            },
+        );
+        assert_eq!(found[0], plain_counts(&rows, degree), "{degree} {group} {is_copied}");
+    }
+}
+
+#[test]
 fn triples_are_exact_across_blocks() {
     let (inputs, marked) = draw(1030, 40);
     let rows = MarkedRows::new(&inputs, &marked);
     let mut visited = [0, 0];
-    Method::Buckets.visit(&rows, 3, &mut visited, &|visited, run| {
+    Method::Buckets.visit(&rows, 3, false, &mut visited, &|visited, run| {
         *visited += run.counts.len();
         let word = |var| inputs.column(var)[0];
         let kept = marked.words()[0] & word(run.tail[0]) & word(run.tail[1]);

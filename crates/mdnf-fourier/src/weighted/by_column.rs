@@ -4,7 +4,7 @@ use std::iter::zip;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use mdnf_core::{BitColumn, Columns, LINE_BITS, LINE_WORDS, Line, Term, Var, cover_lines};
+use mdnf_core::{Columns, LINE_BITS, LINE_WORDS, Line, Term, Var, cover_lines};
 
 use super::{LANE_ROWS, WeightedRows};
 
@@ -13,23 +13,15 @@ pub(super) const BLOCK_LINES: usize = 64;
 /// Sets, and variables, whose running sums are held in registers together.
 const TILE: usize = 4;
 
-/// What each row adds to a count.
-pub(crate) enum Weights<'a> {
-    /// One weight for each [`LANE_ROWS`] rows.
-    Lanes(&'a [i16]),
-    /// 2 to the power `digit` for the marked rows, and 0 for the rest.
-    Marked { marks: &'a BitColumn, digit: u32 },
-}
-
 pub(super) fn cost(weighted: &WeightedRows, set: &Term, vars: usize) -> u64 {
     ((weighted.columns.lines() + 3) * (vars + set.width())) as u64
 }
 
 #[inline(always)]
-pub(crate) fn count<S: Simd>(
+pub(super) fn count<S: Simd>(
     simd: S,
     columns: &Columns,
-    weights: &Weights,
+    weights: &[i16],
     lines: Range<usize>,
     jobs: &mut [(&Term, &mut [u64])],
 ) {
@@ -64,7 +56,7 @@ struct Masks([[Line; BLOCK_LINES]; TILE]);
 fn count_block<S: Simd, const SETS: usize>(
     simd: S,
     columns: &Columns,
-    weights: &Weights,
+    weights: &[i16],
     first: usize,
     lines: usize,
     jobs: &mut [(&Term, &mut [u64]); SETS],
@@ -73,18 +65,9 @@ fn count_block<S: Simd, const SETS: usize>(
     let vars = jobs.iter().map(|job| job.1.len()).max().unwrap_or(0);
     for (job, mask) in jobs.iter().zip(&mut masks.0) {
         cover_lines(simd, columns, job.0.vars(), first, &mut mask[..lines]);
-        if let Weights::Marked { marks, .. } = weights {
-            let marks = &marks.words()[first * LINE_WORDS..][..lines * LINE_WORDS];
-            for step in 0..marks.len() / S::u64s::LEN {
-                let both =
-                    load_bits(simd, mask.as_flattened(), step) & load_bits(simd, marks, step);
-                both.store_slice(
-                    &mut mask.as_flattened_mut()[step * S::u64s::LEN..][..S::u64s::LEN],
-                );
-            }
-        }
     }
     let words = lines * LINE_WORDS;
+    let weights = &weights[first * LINE_BITS / LANE_ROWS..][..words * 64 / LANE_ROWS];
     for first_var in (0..vars).step_by(TILE) {
         // The last tile repeats the last variable rather than needing a loop of its own.
         let mut tile: [&[u64]; TILE] = [&[]; TILE];
@@ -92,13 +75,7 @@ fn count_block<S: Simd, const SETS: usize>(
             let var = Var::new((first_var + offset).min(vars - 1));
             *column = &columns.column(var)[first * LINE_WORDS..][..words];
         }
-        let (sums, digit) = match *weights {
-            Weights::Lanes(weights) => {
-                let weights = &weights[first * LINE_BITS / LANE_ROWS..][..words * 64 / LANE_ROWS];
-                (sum_tile::<S, SETS>(simd, tile, masks, words, Some(weights)), 0)
-            }
-            Weights::Marked { digit, .. } => (sum_tile(simd, tile, masks, words, None), digit),
-        };
+        let sums = sum_tile::<S, SETS>(simd, tile, masks, words, weights);
         for (job, sums) in jobs.iter_mut().zip(sums) {
             let totals = [
                 sums[0].reduce_sum(),
@@ -107,7 +84,7 @@ fn count_block<S: Simd, const SETS: usize>(
                 sums[3].reduce_sum(),
             ];
             for (count, total) in zip(job.1.iter_mut().skip(first_var), totals) {
-                *count += (total as u64) << digit;
+                *count += total as u64;
             }
         }
     }
@@ -119,7 +96,7 @@ fn sum_tile<S: Simd, const SETS: usize>(
     tile: [&[u64]; TILE],
     masks: &Masks,
     words: usize,
-    weights: Option<&[i16]>,
+    weights: &[i16],
 ) -> [[S::i32s; TILE]; SETS] {
     let mut sums = [[S::i32s::splat(simd, 0); TILE]; SETS];
     for step in 0..words / S::u64s::LEN {
@@ -130,11 +107,7 @@ fn sum_tile<S: Simd, const SETS: usize>(
         for (sums, mask) in sums.iter_mut().zip(&masks.0) {
             let mask = load_bits(simd, mask.as_flattened(), step);
             for offset in 0..TILE {
-                let both = mask & bits[offset];
-                sums[offset] += match weights {
-                    Some(weights) => weigh::<S>(both, load_weights(simd, weights, step)),
-                    None => both.count_ones().bitcast::<S::i32s>(),
-                };
+                sums[offset] += weigh::<S>(mask & bits[offset], load_weights(simd, weights, step));
             }
         }
     }

@@ -1,4 +1,4 @@
-pub(crate) mod by_column;
+mod by_column;
 mod by_row;
 mod near_misses;
 
@@ -160,8 +160,8 @@ impl WeightedRows {
             (jobs.iter_mut()).map(|(set, counts)| (*set, &mut **counts)).partition(
                 |(set, counts)| by_row::cost(self, set) < by_column::cost(self, set, counts.len()),
             );
-        let weights = by_column::Weights::Lanes(&self.lane_weights);
-        dispatch!(self.backend.level(), simd => by_column::count(simd, &self.columns, &weights, lines.clone(), &mut dense));
+
+        dispatch!(self.backend.level(), simd => by_column::count(simd, &self.columns, &self.lane_weights, lines.clone(), &mut dense));
         dispatch!(self.backend.level(), simd => by_row::count(simd, self, lines, &mut sparse));
     }
 

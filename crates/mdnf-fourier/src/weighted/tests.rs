@@ -57,8 +57,8 @@ fn both_kernels_and_their_mix_match_the_plain_count() {
             .collect();
         let mut found = [(); 3].map(|()| vec![0; expected.len()]);
         let mut jobs = Vec::from_iter(zip(&sets, found[0].chunks_mut(vars)));
-        let weights = by_column::Weights::Lanes(&packed.lane_weights);
-        dispatch!(level, simd => by_column::count(simd, &packed.columns, &weights, 0..packed.columns.lines(), &mut jobs));
+
+        dispatch!(level, simd => by_column::count(simd, &packed.columns, &packed.lane_weights, 0..packed.columns.lines(), &mut jobs));
         let mut jobs = Vec::from_iter(zip(&sets, found[1].chunks_mut(vars)));
         dispatch!(level, simd => by_row::count(simd, &packed, 0..packed.columns.lines(), &mut jobs));
         packed.count_extensions(&sets, &mut found[2]);
