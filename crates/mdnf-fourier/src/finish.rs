@@ -14,9 +14,6 @@ use mdnf_core::{Backend, Var};
 use crate::set_counts::choose;
 use crate::{Error, Fourier, SetCounts, ranks};
 
-/// Sets in one pass, so that their sums stay in the first-level cache.
-const PASS: usize = 1024;
-
 pub(crate) struct Finisher<'a> {
     /// The counts of every degree below the one that is finished.
     lower: &'a SetCounts,
@@ -29,7 +26,6 @@ pub(crate) struct Finisher<'a> {
 #[derive(Default)]
 pub(crate) struct Scratch {
     subsets: Vec<Subset>,
-    sums: Vec<f64>,
 }
 
 /// A subset of a run's common variables.
@@ -79,30 +75,54 @@ impl<'a> Finisher<'a> {
         counts: &mut [u64],
         scratch: &mut Scratch,
     ) {
-        let Scratch { subsets, sums } = scratch;
+        let subsets = &mut scratch.subsets;
         self.list_subsets(tail, subsets);
         let mut of_tail = 0.0;
         for subset in &*subsets {
             of_tail += subset.weight * real(self.lower.table(subset.size)[subset.rank]);
         }
         let (whole, proper) = subsets.split_last().expect("the empty set is listed");
-        sums.resize(sums.len().max(counts.len().min(PASS)), 0.0);
-        for (index, counts) in counts.chunks_mut(PASS).enumerate() {
-            let (first, sums) = (first + index * PASS, &mut sums[..counts.len()]);
-            for (sum, &count) in zip(&mut *sums, &*counts) {
-                *sum = whole.weight * real(count);
-            }
-            for subset in proper {
-                let run = &self.lower.table(subset.size + 1)[subset.run_rank + first..];
-                for (sum, &count) in zip(&mut *sums, run) {
-                    *sum += subset.weight * real(count);
+        let (own, len) = (|count| whole.weight * real(count), counts.len());
+        let run = |subset: &Subset| {
+            (subset.weight, &self.lower.table(subset.size + 1)[subset.run_rank + first..][..len])
+        };
+        // Pairs and triples take a single pass.
+        match proper {
+            [a] => self.last_pass(first, of_tail, counts, own, [run(a)]),
+            [a, b, c] => self.last_pass(first, of_tail, counts, own, [run(a), run(b), run(c)]),
+            _ => {
+                counts.iter_mut().for_each(|count| *count = own(*count).to_bits());
+                for (weight, run) in proper.iter().map(run) {
+                    for (sum, &count) in zip(&mut *counts, run) {
+                        *sum = (f64::from_bits(*sum) + weight * real(count)).to_bits();
+                    }
                 }
+                self.last_pass(first, of_tail, counts, f64::from_bits, []);
             }
-            let factors = zip(&self.offsets[first..], &self.slopes[first..]);
-            for ((count, sum), (offset, slope)) in zip(counts, &*sums).zip(factors) {
-                // Adding zero turns −0 into 0.
-                *count = ((offset * of_tail + slope * sum + 0.0) / self.examples).to_bits();
+        }
+    }
+
+    /// Adds the weighted `runs` to the sum that `start` reads from each of `values`, and applies the
+    /// factor of its first variable.
+    #[inline(always)]
+    fn last_pass<const RUNS: usize>(
+        &self,
+        first: usize,
+        of_tail: f64,
+        values: &mut [u64],
+        start: impl Fn(u64) -> f64,
+        runs: [(f64, &[u64]); RUNS],
+    ) {
+        let (offsets, slopes) =
+            (&self.offsets[first..][..values.len()], &self.slopes[first..][..values.len()]);
+        for place in 0..values.len() {
+            let mut sum = start(values[place]);
+            for (weight, run) in runs {
+                sum += weight * real(run[place]);
             }
+            // Adding zero turns −0 into 0.
+            values[place] =
+                ((offsets[place] * of_tail + slopes[place] * sum + 0.0) / self.examples).to_bits();
         }
     }
 

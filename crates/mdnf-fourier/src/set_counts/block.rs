@@ -26,10 +26,16 @@ impl Block {
         self.xs.start == self.ys.start
     }
 
-    /// The variables of both sides, each once.
+    /// How many variables the two sides have.
     #[inline(always)]
     pub(super) fn vars(&self) -> usize {
         self.xs.len() + if self.is_diagonal() { 0 } else { self.ys.len() }
+    }
+
+    /// Those of `xs`, then those of `ys`.
+    #[inline(always)]
+    pub(super) fn all_vars(&self) -> impl Iterator<Item = usize> {
+        self.xs.clone().chain(self.ys.clone()).take(self.vars())
     }
 
     /// How many quads of `xs` meet quad `y` of `ys`.

@@ -106,19 +106,6 @@ impl<'a> MarkedRows<'a> {
         states
     }
 
-    /// As [`visit`](Self::visit), for each degree from 1 to `degree`.
-    pub(super) fn visit_up_to(&self, degree: usize, visit: impl Fn(Run) + Sync) {
-        let mut has_singles = false;
-        for size in (1..=degree).rev() {
-            let (method, cycles) = Method::best(self, size);
-            if !has_singles {
-                has_singles = size == 2 && method == Method::Buckets;
-                let mut states = vec![(); threads::threads_for(cycles as u64)];
-                method.visit(self, size, has_singles, &mut states, &|(), run| visit(run));
-            }
-        }
-    }
-
     /// The marked rows, split by the binary digits of their counts.
     pub(super) fn planes(&self) -> Vec<Plane<'a>> {
         let plane = |digit: u32| {

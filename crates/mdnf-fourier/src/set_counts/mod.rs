@@ -16,8 +16,9 @@ use std::sync::Mutex;
 
 use mdnf_core::{BitColumn, Columns, Term, Var, zeroed_words};
 
-use crate::Error;
+use crate::{Error, threads};
 pub use marked::{MarkedRows, Run};
+use method::Method;
 
 /// Counts behind one lock while threads add to a table.
 const SHARD: usize = 1 << 13;
@@ -70,27 +71,41 @@ impl SetCounts {
         // Reading a fresh page before writing it would fault twice.
         let is_fresh = self.rows() == 0;
         self.by_size[0][0] += rows.total();
-        let shards = self
-            .by_size
-            .iter_mut()
-            .skip(1)
-            .map(|table| Vec::from_iter(table.chunks_mut(SHARD).map(Mutex::new)));
-        let tables = Vec::from_iter(shards);
-        rows.visit_up_to(tables.len(), |run| {
-            let shards = &tables[run.tail.len()];
-            let (mut place, mut rest) = (run_start(run.tail) + run.first, run.counts);
-            while !rest.is_empty() {
-                let mut shard = shards[place / SHARD].lock().expect("no thread panicked");
-                let (counts, later) = rest.split_at(rest.len().min(SHARD - place % SHARD));
-                let totals = &mut shard[place % SHARD..][..counts.len()];
-                if is_fresh {
-                    totals.copy_from_slice(counts)
-                } else {
-                    add_counts(totals, counts)
-                }
-                (place, rest) = (place + counts.len(), later);
+        let put = |totals: &mut [u64], counts: &[u64]| {
+            if is_fresh {
+                totals[..counts.len()].copy_from_slice(counts)
+            } else {
+                add_counts(totals, counts)
             }
-        });
+        };
+        for size in (1..=self.degree()).rev() {
+            let (method, cycles) = Method::best(rows, size);
+            let has_singles = size == 2 && method == Method::Buckets;
+            let (tables, threads) = (&mut self.by_size[1..], threads::threads_for(cycles as u64));
+            if threads == 1 {
+                method.visit(rows, size, has_singles, &mut [tables], &|tables, run| {
+                    put(&mut tables[run.tail.len()][run_start(run.tail) + run.first..], run.counts)
+                });
+            } else {
+                let shards = Vec::from_iter(
+                    tables
+                        .iter_mut()
+                        .map(|table| Vec::from_iter(table.chunks_mut(SHARD).map(Mutex::new))),
+                );
+                method.visit(rows, size, has_singles, &mut vec![(); threads], &|(), run| {
+                    let (mut place, mut rest) = (run_start(run.tail) + run.first, run.counts);
+                    while !rest.is_empty() {
+                        let shard = shards[run.tail.len()][place / SHARD].lock();
+                        let (counts, later) = rest.split_at(rest.len().min(SHARD - place % SHARD));
+                        put(&mut shard.expect("no thread panicked")[place % SHARD..], counts);
+                        (place, rest) = (place + counts.len(), later);
+                    }
+                });
+            }
+            if has_singles {
+                break;
+            }
+        }
     }
 
     /// The number of variables.

@@ -2,12 +2,12 @@
 
 use std::iter::zip;
 
-use fearless_simd::{prelude::*, u64x4, u64x8};
+use fearless_simd::{prelude::*, u64x4};
 use mdnf_core::{AlignedWords, Columns, LINE_BITS, LINE_WORDS, Line, ones};
 
 use super::block::{Block, QUAD};
 use super::product::{Factors, MAX_LINES};
-use super::squeeze::{QuadLine, Squeeze, quad_from};
+use super::squeeze::Squeeze;
 
 const CELL_WORDS: usize = QUAD * QUAD;
 
@@ -138,27 +138,9 @@ impl Workspace {
         first: usize,
         mask: &[Line],
     ) -> usize {
-        let mask = &mask[..mask.len().div_ceil(mask.len().div_ceil(MAX_LINES))];
-        self.factors.fill(
-            simd,
-            block,
-            mask.len(),
-            #[inline(always)]
-            |var, depth, strip| {
-                for (var, lines) in zip((var..).step_by(QUAD), strip.chunks_exact_mut(depth)) {
-                    lines[mask.len()..].fill(QuadLine::default());
-                    let [a, b, c, d] =
-                        quad_from(inputs, var).map(|column| &column[first..][..mask.len()]);
-                    let columns = zip(zip(a, b), zip(c, d));
-                    for (quad, (((a, b), (c, d)), &mask)) in zip(lines, zip(columns, mask)) {
-                        for (to, &line) in zip(quad, [a, b, c, d]) {
-                            *to = (u64x8::load_array(simd, line) & u64x8::load_array(simd, mask))
-                                .to_array();
-                        }
-                    }
-                }
-            },
-        );
+        let even_share = mask.len().div_ceil(mask.len().div_ceil(MAX_LINES)).next_multiple_of(2);
+        let mask = &mask[..even_share.min(mask.len())];
+        self.factors.fill_masked(simd, block, inputs, first, mask);
         mask.len()
     }
 
@@ -178,13 +160,7 @@ impl Workspace {
             squeeze.push(simd, first + taken, mask[taken]);
             taken += 1;
         }
-        self.factors.fill(
-            simd,
-            block,
-            squeeze.lines().max(1),
-            #[inline(always)]
-            |var, depth, strip| squeeze.apply(simd, inputs, var, depth, strip),
-        );
+        self.factors.fill_squeezed(simd, block, inputs, squeeze);
         taken
     }
 }

@@ -9,7 +9,7 @@ use super::{MarkedRows, set_count};
 /// The most thirds in a group.
 pub(super) const MAX_GROUP: usize = 5;
 /// The lines that a bucket should fill in one pass: a little under what one product takes.
-const BUCKET_LINES: f64 = 64.0;
+const BUCKET_LINES: f64 = 74.0;
 /// The most lines in a pass: the plan for squeezing them fits the second cache.
 const MAX_PASS_LINES: usize = 512;
 

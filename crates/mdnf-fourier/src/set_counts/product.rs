@@ -7,11 +7,11 @@
 
 use std::iter::zip;
 
-use fearless_simd::{prelude::*, u64x4};
-use mdnf_core::{AlignedWords, LINE_WORDS, Line};
+use fearless_simd::{prelude::*, u64x4, u64x8};
+use mdnf_core::{AlignedWords, Columns, LINE_WORDS, Line};
 
 use super::block::{Block, QUAD};
-use super::squeeze::{QuadLine, STRIP_QUADS};
+use super::squeeze::{QuadLine, STRIP_QUADS, Squeeze, quad_from};
 use super::ternary::first_if_equal;
 
 /// The most lines in one product. Their deficits add up within 16 bits, and two quads of them fit
@@ -37,34 +37,72 @@ impl Factors {
         cells * (35.0 * lines + 120.0)
     }
 
-    /// Takes `lines` lines of the quads of `block`. `write(first, depth, strip)` fills a strip
-    /// from variable `first` on. The depth is even, and a spare line must be zero.
+    /// Takes the rows of `inputs` that `squeeze` picks.
     #[inline(always)]
-    pub(super) fn fill<S: Simd>(
+    pub(super) fn fill_squeezed<S: Simd>(
         &mut self,
         simd: S,
         block: &Block,
-        lines: usize,
-        mut write: impl FnMut(usize, usize, &mut [QuadLine]),
+        inputs: &Columns,
+        squeeze: &Squeeze,
     ) {
-        let quads = block.vars().div_ceil(QUAD);
-        self.depth = lines.next_multiple_of(2);
-        if self.lines.len() < quads * self.depth * QUAD * LINE_WORDS {
-            // With room to spare, as the depth varies a little from one product to the next.
-            self.lines =
-                AlignedWords::zeros(quads * MAX_LINES.min(self.depth + self.depth / 8) * QUAD);
-        }
-        let all = self.lines.as_chunks_mut().0.as_chunks_mut().0;
-        self.halves.clear();
-        let firsts = block.xs.clone().chain(block.ys.clone()).step_by(STRIP_QUADS * QUAD);
-        for (first, strip) in
-            zip(firsts, all[..quads * self.depth].chunks_mut(STRIP_QUADS * self.depth))
-        {
-            write(first, self.depth, strip);
-            for lines in strip.chunks_exact_mut(self.depth) {
-                self.halves.push(encode(simd, lines.as_chunks_mut().0));
+        self.reset(block, squeeze.lines().max(1));
+        let (all, depth) = (self.lines.as_chunks_mut().0.as_chunks_mut().0, self.depth);
+        let strips = all[..block.vars().div_ceil(QUAD) * depth].chunks_mut(STRIP_QUADS * depth);
+        for (var, strip) in zip(block.all_vars().step_by(STRIP_QUADS * QUAD), strips) {
+            squeeze.apply(simd, inputs, var, depth, strip);
+            for lines in strip.chunks_exact_mut(depth) {
+                let mut halves = Halves::new(simd);
+                for pair in lines.as_chunks_mut::<2>().0 {
+                    halves.encode(*pair, pair);
+                }
+                self.halves.push(halves.totals());
             }
         }
+    }
+
+    /// Takes the lines of `inputs` from `first` on, with zeros where `mask` has them.
+    #[inline(always)]
+    pub(super) fn fill_masked<S: Simd>(
+        &mut self,
+        simd: S,
+        block: &Block,
+        inputs: &Columns,
+        first: usize,
+        mask: &[Line],
+    ) {
+        self.reset(block, mask.len());
+        let quads = self.lines.as_chunks_mut().0.as_chunks_mut().0.chunks_exact_mut(self.depth);
+        for (var, lines) in zip(block.all_vars().step_by(QUAD), quads) {
+            let ([a, b, c, d], mut halves) = (quad_from(inputs, var), Halves::new(simd));
+            let (a, b) = (&a[first..][..mask.len()], &b[first..][..mask.len()]);
+            let (c, d) = (&c[first..][..mask.len()], &d[first..][..mask.len()]);
+            let pairs = lines.as_chunks_mut().0;
+            for (line, pair) in zip((1..mask.len()).step_by(2), &mut *pairs) {
+                halves.encode(
+                    [
+                        masked(simd, [a, b, c, d], mask, line - 1),
+                        masked(simd, [a, b, c, d], mask, line),
+                    ],
+                    pair,
+                );
+            }
+            if mask.len() % 2 == 1 {
+                let last = masked(simd, [a, b, c, d], mask, mask.len() - 1);
+                halves.encode([last, QuadLine::default()], &mut pairs[mask.len() / 2]);
+            }
+            self.halves.push(halves.totals());
+        }
+    }
+
+    fn reset(&mut self, block: &Block, lines: usize) {
+        let columns = block.vars().next_multiple_of(QUAD);
+        self.depth = lines.next_multiple_of(2);
+        if self.lines.len() < columns * self.depth * LINE_WORDS {
+            // With room to spare, as the depth varies a little from one product to the next.
+            self.lines = AlignedWords::zeros(columns * MAX_LINES.min(self.depth + self.depth / 8));
+        }
+        self.halves.clear();
     }
 
     /// For each variable of `xs`, and the rest of its last quad, the number of ones.
@@ -88,7 +126,11 @@ impl Factors {
             for y in 0..y_quads {
                 let (y_lines, ceilings) = (lines_of(first_y + y), self.halves[first_y + y][1]);
                 for x in first_x..block.quads_met(y).min(first_x + held) {
-                    let deficits = deficits(simd, lines_of(x), y_lines);
+                    let deficits = if x == first_y + y {
+                        deficits::<S, true>(simd, y_lines, y_lines)
+                    } else {
+                        deficits::<S, false>(simd, lines_of(x), y_lines)
+                    };
                     let mut counts = [u64x4::load_array(simd, self.halves[x][0]); QUAD];
                     for row in 0..QUAD {
                         counts[row] += u64x4::splat(simd, ceilings[row])
@@ -101,30 +143,58 @@ impl Factors {
     }
 }
 
-/// Puts the parity of each two lines in place of the second, and gives the quad's halves.
 #[inline(always)]
-fn encode<S: Simd>(simd: S, pairs: &mut [[QuadLine; 2]]) -> [[u64; QUAD]; 2] {
-    let mut sums = [[S::u64s::splat(simd, 0); QUAD]; 2];
-    for [firsts, seconds] in pairs {
+fn masked<S: Simd>(simd: S, columns: [&[Line]; QUAD], mask: &[Line], line: usize) -> QuadLine {
+    let (mut quad, mask) = (QuadLine::default(), u64x8::load_array(simd, mask[line]));
+    for place in 0..QUAD {
+        quad[place] = (u64x8::load_array(simd, columns[place][line]) & mask).to_array();
+    }
+    quad
+}
+
+/// The running sums of x₁ ∧ x₂ and of x₁ ∨ x₂ for a quad.
+struct Halves<S: Simd> {
+    simd: S,
+    sums: [[S::u64s; QUAD]; 2],
+}
+
+impl<S: Simd> Halves<S> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
+        Self { simd, sums: [[S::u64s::splat(simd, 0); QUAD]; 2] }
+    }
+
+    /// Takes in two lines, and writes the first and their parity.
+    #[inline(always)]
+    fn encode(&mut self, [firsts, seconds]: [QuadLine; 2], encoded: &mut [QuadLine; 2]) {
+        encoded[0] = firsts;
         for part in 0..LINE_WORDS / S::u64s::LEN {
             for place in 0..QUAD {
-                let (first, second) =
-                    (load(simd, &firsts[place], part), load(simd, &seconds[place], part));
-                sums[0][place] += (first & second).count_ones();
-                sums[1][place] += (first | second).count_ones();
+                let first = load(self.simd, &firsts[place], part);
+                let second = load(self.simd, &seconds[place], part);
+                self.sums[0][place] += (first & second).count_ones();
+                self.sums[1][place] += (first | second).count_ones();
                 (first ^ second)
-                    .store_slice(&mut seconds[place][part * S::u64s::LEN..][..S::u64s::LEN]);
+                    .store_slice(&mut encoded[1][place][part * S::u64s::LEN..][..S::u64s::LEN]);
             }
         }
     }
-    let (floors, ceilings) = (pack::<S>(sums[0]), pack::<S>(sums[1]));
-    let [floors, ceilings, ..] = totals(simd, [floors, ceilings, floors, ceilings]);
-    [floors, ceilings]
+
+    #[inline(always)]
+    fn totals(self) -> [[u64; QUAD]; 2] {
+        let (floors, ceilings) = (pack::<S>(self.sums[0]), pack::<S>(self.sums[1]));
+        let [floors, ceilings, ..] = totals(self.simd, [floors, ceilings, floors, ceilings]);
+        [floors, ceilings]
+    }
 }
 
-/// For each y, its deficits against the four x.
+/// For each y, its deficits against the four x. Within the `SAME` quad, only lower x are counted.
 #[inline(always)]
-fn deficits<S: Simd>(simd: S, xs: &[[QuadLine; 2]], ys: &[[QuadLine; 2]]) -> [[u64; QUAD]; QUAD] {
+fn deficits<S: Simd, const SAME: bool>(
+    simd: S,
+    xs: &[[QuadLine; 2]],
+    ys: &[[QuadLine; 2]],
+) -> [[u64; QUAD]; QUAD] {
     // Only AVX-512 has the registers for all sixteen sums.
     let held = if S::u64s::LEN == LINE_WORDS { QUAD } else { 1 };
     let mut packed = [S::u64s::splat(simd, 0); QUAD];
@@ -135,7 +205,7 @@ fn deficits<S: Simd>(simd: S, xs: &[[QuadLine; 2]], ys: &[[QuadLine; 2]]) -> [[u
                 for y in 0..held {
                     let y_first = load(simd, &y_firsts[first_y + y], part);
                     let y_parity = load(simd, &y_parities[first_y + y], part);
-                    for x in 0..QUAD {
+                    for x in 0..if SAME { first_y + y } else { QUAD } {
                         let differs = load(simd, &x_firsts[x], part) ^ y_first;
                         let x_parity = load(simd, &x_parities[x], part);
                         sums[y][x] +=

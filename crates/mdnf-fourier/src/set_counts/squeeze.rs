@@ -1,12 +1,12 @@
 //! Picks the marked rows out of columns without leaving the column layout.
 //!
-//! Counts ignore the order of the rows, so each of a line's eight words feeds a stream of its own.
+//! Counts ignore the order of the rows, so a line's eight words are dealt to eight streams of bits.
 //! The moves depend on the marks alone: they are planned once, and replayed on every column.
 
 use std::iter::zip;
 use std::ops::Range;
 
-use fearless_simd::{dispatch, prelude::*, u64x8};
+use fearless_simd::{dispatch, prelude::*, u8x64, u64x8};
 use mdnf_core::{Backend, BitColumn, Columns, LINE_BITS, LINE_WORDS, Line, Var};
 
 use super::block::QUAD;
@@ -29,6 +29,8 @@ pub(super) struct Squeeze {
 
 #[repr(C, align(64))]
 struct Source {
+    /// For each stream, the bytes of the word that it is dealt.
+    deal: Line,
     /// Stage i fills these bits from 2^i places higher. The marked bits end up lowest.
     stages: [Line; 6],
     /// How far each word then turns, to stand where its stream ends.
@@ -59,7 +61,7 @@ impl Squeeze {
     /// The lines of output.
     #[inline(always)]
     pub(super) fn lines(&self) -> usize {
-        lines_holding(self.filled)
+        self.filled.into_iter().fold(0, u64::max).div_ceil(64) as usize
     }
 
     /// Takes in the marked rows of one more line.
@@ -68,8 +70,9 @@ impl Squeeze {
         if marks == Line::default() {
             return;
         }
-        let (mut marks, start) =
-            (u64x8::load_array(simd, marks), u64x8::load_array(simd, self.filled));
+        let words = self.deal(marks);
+        let mut marks = u64x8::from_fn(simd, |stream| marks[words[stream]]);
+        let start = u64x8::load_array(simd, self.filled);
         let end = start + marks.count_ones();
         // A marked bit moves down by the number of gaps below it, a binary digit in each stage.
         let (mut stages, mut gaps) = ([Line::default(); 6], !marks << 1);
@@ -92,7 +95,23 @@ impl Squeeze {
             }
         }
         let (turns, pieces) = ((start & 63).to_array(), first_piece..self.pieces.len());
-        self.sources.push(Source { stages, turns, line, pieces });
+        let deal = words.map(|word| 0x0706_0504_0302_0100 + 0x0808_0808_0808_0808 * word as u64);
+        self.sources.push(Source { deal, stages, turns, line, pieces });
+    }
+
+    /// The word for each stream. The fullest go to the shortest, so streams stay within a word of each other.
+    #[inline(always)]
+    fn deal(&self, marks: Line) -> [usize; LINE_WORDS] {
+        let places = |sizes: [u32; LINE_WORDS]| {
+            let keys: [u32; LINE_WORDS] =
+                std::array::from_fn(|lane| sizes[lane] * LINE_WORDS as u32 + lane as u32);
+            keys.map(|key| keys.iter().filter(|&&other| other < key).count())
+        };
+        let mut by_place = [0; LINE_WORDS];
+        for (word, place) in places(marks.map(u64::count_zeros)).into_iter().enumerate() {
+            by_place[place] = word;
+        }
+        places(self.filled.map(|bits| bits as u32)).map(|place| by_place[place])
     }
 
     /// Overwrites the quads of a strip, `depth` lines each, with the columns from `first_var` on.
@@ -112,10 +131,12 @@ impl Squeeze {
         for source in &self.sources {
             let (stages, turns, pieces) =
                 (source.stages, source.turns, &self.pieces[source.pieces.clone()]);
+            let deal: u8x64<S> = u64x8::load_array(simd, source.deal).bitcast();
             for (quad, columns) in columns[..quads].iter().enumerate() {
                 let mut words = [u64x8::splat(simd, 0); QUAD];
                 for (words, column) in zip(&mut words, columns) {
-                    *words = u64x8::load_array(simd, column[source.line]);
+                    let bytes: u8x64<S> = u64x8::load_array(simd, column[source.line]).bitcast();
+                    *words = bytes.swizzle_dyn(deal).bitcast();
                 }
                 for (stage, filled) in zip(0u32.., stages) {
                     for words in &mut words {
@@ -148,38 +169,32 @@ pub(super) fn marked_rows(inputs: &Columns, marked: &BitColumn, backend: Backend
     /// Lines whose plan fits the second cache.
     const PLAN_LINES: usize = 512;
     let stretches = marked.words().as_chunks::<LINE_WORDS>().0.chunks(PLAN_LINES);
+    // No stream of a stretch is more than a word longer than the mean.
+    let lines = marked.count_ones() / LINE_BITS + 2 * stretches.len();
     dispatch!(backend.level(), simd => {
-            let mut lines = 0;
-            for marks in stretches.clone() {
-                let mut filled = u64x8::splat(simd, 0);
-                for &marks in marks {
-                    filled += u64x8::load_array(simd, marks).count_ones();
-                }
-                lines += lines_holding(filled.to_array());
-            }
-            let mut result = Columns::zeros(inputs.vars(), lines * LINE_BITS);
-            let (mut squeeze, mut strip, mut done) = (Squeeze::default(), Vec::new(), 0);
-            for (first, marks) in zip((0..).step_by(PLAN_LINES), stretches) {
-                squeeze.clear();
-                for (line, &marks) in zip(first.., marks) {
-                    squeeze.push(simd, line, marks);
-                }
-                let depth = squeeze.lines().max(1);
-    for first_var in (0..inputs.vars()).step_by(STRIP_QUADS * QUAD) {
-     let vars = first_var..inputs.vars().min(first_var + STRIP_QUADS * QUAD);
-     strip.resize(vars.len().div_ceil(QUAD) * depth, QuadLine::default());
-     squeeze.apply(simd, inputs, first_var, depth, &mut strip);
-     for (place, var) in vars.enumerate() {
-      let quads = &strip[place / QUAD * depth..][..squeeze.lines()];
-      result.edit(Var::new(var), |column| {
-       for (line, quad) in zip(&mut column.as_chunks_mut().0[done..], quads) { *line = quad[place % QUAD]; }
-      });
-     }
-    }
-    done += squeeze.lines();
-    }
-    result
-        })
+    let mut result = Columns::zeros(inputs.vars(), lines * LINE_BITS);
+                let (mut squeeze, mut strip, mut done) = (Squeeze::default(), Vec::new(), 0);
+                for (first, marks) in zip((0..).step_by(PLAN_LINES), stretches) {
+                    squeeze.clear();
+                    for (line, &marks) in zip(first.., marks) {
+                        squeeze.push(simd, line, marks);
+                    }
+                    let depth = squeeze.lines().max(1);
+        for first_var in (0..inputs.vars()).step_by(STRIP_QUADS * QUAD) {
+         let vars = first_var..inputs.vars().min(first_var + STRIP_QUADS * QUAD);
+         strip.resize(vars.len().div_ceil(QUAD) * depth, QuadLine::default());
+         squeeze.apply(simd, inputs, first_var, depth, &mut strip);
+         for (place, var) in vars.enumerate() {
+          let quads = &strip[place / QUAD * depth..][..squeeze.lines()];
+          result.edit(Var::new(var), |column| {
+           for (line, quad) in zip(&mut column.as_chunks_mut().0[done..], quads) { *line = quad[place % QUAD]; }
+          });
+         }
+        }
+        done += squeeze.lines();
+        }
+        result
+            })
 }
 
 /// Four columns from `first` on. Past the last, it is repeated.
@@ -188,11 +203,6 @@ pub(super) fn quad_from(columns: &Columns, first: usize) -> [&[Line]; QUAD] {
     std::array::from_fn(|place| {
         columns.column_lines(Var::new((first + place).min(columns.vars() - 1)))
     })
-}
-
-#[inline(always)]
-fn lines_holding(filled: Line) -> usize {
-    filled.into_iter().fold(0, u64::max).div_ceil(64) as usize
 }
 
 /// The bits of output line `line` that lie before `places` in their streams.

@@ -2,7 +2,6 @@ use itertools::Itertools;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::method::Method;
 use super::*;
 use crate::Backend;
 
