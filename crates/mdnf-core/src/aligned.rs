@@ -1,7 +1,7 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
-use crate::pages::{HUGE_PAGE, zeroed_words};
+use crate::pages::{HUGE_PAGE, ask_for_huge_pages};
 
 /// The words in a [`Line`].
 pub const LINE_WORDS: usize = 8;
@@ -9,6 +9,8 @@ pub const LINE_WORDS: usize = 8;
 pub const LINE_BITS: usize = 64 * LINE_WORDS;
 /// One cache line of a column, and the widest SIMD vector: the unit that kernels step by.
 pub type Line = [u64; LINE_WORDS];
+
+const PAGE_LINES: usize = HUGE_PAGE / size_of::<Line>();
 
 /// Whole lines of words that start on a cache line. Unaligned columns count a third slower.
 #[derive(Default)]
@@ -19,14 +21,22 @@ pub struct AlignedWords {
 }
 
 impl AlignedWords {
-    /// `lines` lines of zeros. From a megabyte on, they lie on whole huge pages.
+    /// `lines` lines of zeros, on as many huge pages as they fill.
     pub fn zeros(lines: usize) -> Self {
-        let bytes = lines * size_of::<Line>();
-        let unit = if bytes >= HUGE_PAGE / 2 { HUGE_PAGE } else { size_of::<Line>() };
-        let mut storage = zeroed_words((bytes.next_multiple_of(unit) + unit) / size_of::<u64>());
+        let len = lines * LINE_WORDS;
+        let unit = if lines >= PAGE_LINES { HUGE_PAGE } else { size_of::<Line>() };
+        let mut storage = vec![0; len + unit / size_of::<u64>()];
         let start = storage.as_ptr().addr().wrapping_neg() % unit / size_of::<u64>();
-        storage.truncate(start + lines * LINE_WORDS);
+        storage.truncate(start + len);
+        ask_for_huge_pages(&mut storage[start..]);
         Self { storage, start }
+    }
+
+    /// At least `lines` lines of zeros, which from a megabyte on are whole huge pages.
+    ///
+    /// That can double their memory, so it is for the few buffers that a kernel works in.
+    pub fn workspace(lines: usize) -> Self {
+        Self::zeros(if lines < PAGE_LINES / 2 { lines } else { lines.next_multiple_of(PAGE_LINES) })
     }
 
     /// Takes whole lines where they are, aligned or not.
@@ -100,5 +110,21 @@ pub(crate) fn copy_bits(
         let bits = from[source / 64] >> (source % 64) & u64::MAX >> (64 - step);
         to[target / 64] |= bits << (target % 64);
         done += step;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_workspace_is_rounded_up_to_a_huge_page() {
+        let lines = PAGE_LINES / 2 + 1;
+        assert!(AlignedWords::zeros(lines).storage.capacity() <= (lines + 1) * LINE_WORDS);
+        let workspace = AlignedWords::workspace(lines);
+        assert_eq!(
+            (workspace.as_ptr().addr() % HUGE_PAGE, size_of_val(&*workspace)),
+            (0, HUGE_PAGE)
+        );
     }
 }

@@ -7,16 +7,18 @@ pub(crate) const HUGE_PAGE: usize = 2 << 20;
 ///
 /// Linux often grants huge pages only on request. With them, 800 MB fill eight times as fast.
 pub fn zeroed_words(len: usize) -> Vec<u64> {
-    #[cfg_attr(not(target_os = "linux"), expect(unused_mut))]
     let mut words = vec![0; len];
-    #[cfg(target_os = "linux")]
     ask_for_huge_pages(&mut words);
     words
 }
 
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn ask_for_huge_pages(_: &mut [u64]) {}
+
+/// Asks only for those that lie wholly within `words`, so that no more memory is taken.
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code)]
-fn ask_for_huge_pages(words: &mut [u64]) {
+pub(crate) fn ask_for_huge_pages(words: &mut [u64]) {
     use std::ffi::{c_int, c_void};
 
     const MADV_HUGEPAGE: c_int = 14;

@@ -53,7 +53,7 @@ impl PairSums {
     pub(super) fn reset(&mut self, block: &Block, tables: usize) {
         let len = block.cells() * tables * CELL_WORDS;
         if self.counts.len() < len {
-            self.counts = AlignedWords::zeros(len / LINE_WORDS);
+            self.counts = AlignedWords::workspace(len / LINE_WORDS);
         }
         self.written = 0;
         self.singles.clear();

@@ -8,7 +8,7 @@
 use std::iter::zip;
 
 use fearless_simd::{prelude::*, u64x4, u64x8};
-use mdnf_core::{AlignedWords, Columns, LINE_WORDS, Line};
+use mdnf_core::{AlignedWords, Columns, LINE_BITS, LINE_WORDS, Line};
 
 use super::block::{Block, QUAD};
 use super::squeeze::{QuadLine, STRIP_QUADS, Squeeze, quad_from};
@@ -17,6 +17,7 @@ use super::ternary::first_if_equal;
 /// The most lines in one product. Their deficits add up within 16 bits, and two quads of them fit
 /// the first cache.
 pub(super) const MAX_LINES: usize = 80;
+const _: () = assert!(MAX_LINES.is_multiple_of(2) && MAX_LINES / 2 * LINE_BITS < 1 << 16);
 /// Lines of quads that stay in the second cache while every y passes by.
 const HELD_LINES: usize = 1536;
 
@@ -100,12 +101,13 @@ impl Factors {
         self.depth = lines.next_multiple_of(2);
         if self.lines.len() < columns * self.depth * LINE_WORDS {
             // With room to spare, as the depth varies a little from one product to the next.
-            self.lines = AlignedWords::zeros(columns * MAX_LINES.min(self.depth + self.depth / 8));
+            self.lines =
+                AlignedWords::workspace(columns * MAX_LINES.min(self.depth + self.depth / 8));
         }
         self.halves.clear();
     }
 
-    /// For each variable of `xs`, and the rest of its last quad, the number of ones.
+    /// The ones in each column of the quads, so first in each variable of `xs`.
     pub(super) fn ones(&self) -> impl Iterator<Item = u64> {
         self.halves.iter().flat_map(|[floors, ceilings]| zip(floors, ceilings).map(|(a, b)| a + b))
     }
