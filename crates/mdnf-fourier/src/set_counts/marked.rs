@@ -115,7 +115,9 @@ impl<'a> MarkedRows<'a> {
                     counts.iter().rfold(0, |word, count| word << 1 | count >> digit & 1)
                 };
                 marks.to_mut().edit(|words| {
-                    zip(words, counts.chunks(64)).for_each(|(word, counts)| *word &= pack(counts));
+                    zip(words, counts.chunks(64))
+                        .filter(|(word, _)| **word != 0)
+                        .for_each(|(word, counts)| *word &= pack(counts));
                 });
             }
             Plane { digit, marks }
