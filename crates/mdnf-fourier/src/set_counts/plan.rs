@@ -4,14 +4,13 @@ use mdnf_core::LINE_BITS;
 
 use super::block::Block;
 use super::pair_sums::PairSums;
+use super::squeeze::PLAN_LINES;
 use super::{MarkedRows, set_count};
 
 /// The most thirds in a group.
 pub(super) const MAX_GROUP: usize = 5;
 /// The lines that a bucket should fill in one pass: a little under what one product takes.
 const BUCKET_LINES: f64 = 74.0;
-/// The most lines in a pass: the plan for squeezing them fits the second cache.
-const MAX_PASS_LINES: usize = 512;
 
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
@@ -38,7 +37,7 @@ impl Plan {
         let (block, blocks) = (Block { xs: 0..side, ys: 0..side }, sets / set_count(side, 2));
         let plans = if degree == 2 { 0..=0 } else { 1..=MAX_GROUP }.map(|group| {
             let kept = marked * 0.5f64.powi((group + degree.saturating_sub(3)) as i32);
-            let pass_lines = ((BUCKET_LINES / kept).round() as usize).clamp(1, MAX_PASS_LINES);
+            let pass_lines = ((BUCKET_LINES / kept).round() as usize).clamp(1, PLAN_LINES);
             let passes = (lines / pass_lines as f64).ceil();
             let [masked, squeezed] = PairSums::instructions(&block, lines / passes, kept);
             let buckets = *settings(group).end() as f64 * rows.digits().count() as f64;

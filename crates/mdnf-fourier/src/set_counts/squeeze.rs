@@ -15,6 +15,9 @@ use super::ternary::select;
 /// Quads that are squeezed together, so that one reading of the plan serves them all.
 pub(super) const STRIP_QUADS: usize = 4;
 
+/// The most lines to plan at once: their moves fit the second cache.
+pub(super) const PLAN_LINES: usize = 512;
+
 /// One line of each of four columns.
 pub(super) type QuadLine = [Line; QUAD];
 
@@ -99,7 +102,8 @@ impl Squeeze {
         self.sources.push(Source { deal, stages, turns, line, pieces });
     }
 
-    /// The word for each stream. The fullest go to the shortest, so streams stay within a word of each other.
+    /// The word for each stream. The fullest go to the shortest, so streams stay within a word of
+    /// each other.
     #[inline(always)]
     fn deal(&self, marks: Line) -> [usize; LINE_WORDS] {
         let places = |sizes: [u32; LINE_WORDS]| {
@@ -166,35 +170,34 @@ impl Squeeze {
 
 /// The marked rows of `inputs`, out of order, among a few rows of zeros.
 pub(super) fn marked_rows(inputs: &Columns, marked: &BitColumn, backend: Backend) -> Columns {
-    /// Lines whose plan fits the second cache.
-    const PLAN_LINES: usize = 512;
     let stretches = marked.words().as_chunks::<LINE_WORDS>().0.chunks(PLAN_LINES);
     // No stream of a stretch is more than a word longer than the mean.
     let lines = marked.count_ones() / LINE_BITS + 2 * stretches.len();
-    dispatch!(backend.level(), simd => {
     let mut result = Columns::zeros(inputs.vars(), lines * LINE_BITS);
-                let (mut squeeze, mut strip, mut done) = (Squeeze::default(), Vec::new(), 0);
-                for (first, marks) in zip((0..).step_by(PLAN_LINES), stretches) {
-                    squeeze.clear();
-                    for (line, &marks) in zip(first.., marks) {
-                        squeeze.push(simd, line, marks);
-                    }
-                    let depth = squeeze.lines().max(1);
+    let (mut squeeze, mut strip, mut done) = (Squeeze::default(), Vec::new(), 0);
+    dispatch!(backend.level(), simd => for (first, marks) in zip((0..).step_by(PLAN_LINES), stretches) {
+        squeeze.clear();
+        for (line, &marks) in zip(first.., marks) {
+            squeeze.push(simd, line, marks);
+        }
+        let depth = squeeze.lines().max(1);
         for first_var in (0..inputs.vars()).step_by(STRIP_QUADS * QUAD) {
-         let vars = first_var..inputs.vars().min(first_var + STRIP_QUADS * QUAD);
-         strip.resize(vars.len().div_ceil(QUAD) * depth, QuadLine::default());
-         squeeze.apply(simd, inputs, first_var, depth, &mut strip);
-         for (place, var) in vars.enumerate() {
-          let quads = &strip[place / QUAD * depth..][..squeeze.lines()];
-          result.edit(Var::new(var), |column| {
-           for (line, quad) in zip(&mut column.as_chunks_mut().0[done..], quads) { *line = quad[place % QUAD]; }
-          });
-         }
+            let vars = first_var..inputs.vars().min(first_var + STRIP_QUADS * QUAD);
+            strip.resize(vars.len().div_ceil(QUAD) * depth, QuadLine::default());
+            squeeze.apply(simd, inputs, first_var, depth, &mut strip);
+            for (place, var) in vars.enumerate() {
+                let quads = &strip[place / QUAD * depth..][..squeeze.lines()];
+                result.edit(Var::new(var), |column| {
+                    let lines = &mut column.as_chunks_mut().0[done..][..quads.len()];
+                    for (line, quad) in zip(lines, quads) {
+                        *line = quad[place % QUAD];
+                    }
+                });
+            }
         }
         done += squeeze.lines();
-        }
-        result
-            })
+    });
+    result
 }
 
 /// Four columns from `first` on. Past the last, it is repeated.

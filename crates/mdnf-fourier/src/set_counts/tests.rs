@@ -124,6 +124,19 @@ fn every_path_is_exact_however_the_marks_lie() {
 }
 
 #[test]
+fn a_copy_of_the_marked_rows_loses_none() {
+    let rows = (2 * squeeze::PLAN_LINES + 1) * mdnf_core::LINE_BITS;
+    let inputs = Columns::from_fn(1, rows, |_, _| true);
+    let patterns: [fn(usize) -> bool; 3] =
+        [|_| true, |row| row / 64 % 8 == 3, |row| row % 4099 < 65];
+    for (pattern, backend) in itertools::iproduct!(patterns, Backend::available()) {
+        let marked: BitColumn = (0..rows).map(pattern).collect();
+        let copy = squeeze::marked_rows(&inputs, &marked, backend);
+        assert_eq!(Term::of([0]).cover(&copy).count_ones(), marked.count_ones(), "{backend:?}");
+    }
+}
+
+#[test]
 fn every_size_of_group_is_exact() {
     let (inputs, marked) = draw(23, 9000);
     let rows = MarkedRows::new(&inputs, &marked);
