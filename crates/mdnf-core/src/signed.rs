@@ -25,7 +25,7 @@ impl Literal {
     }
 
     /// The literals of a term over codes, in the order of their variables.
-    pub fn of_term(term: &Term) -> impl ExactSizeIterator<Item = Self> + Clone {
+    pub fn of_term(term: &Term) -> impl ExactSizeIterator<Item = Self> + Clone + Clone {
         term.vars().iter().copied().map(Self::from_code)
     }
 }

@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 use mdnf_core::{Dnf, Literal, Sample, SignedDnf, Term, Var};
 
 use crate::covering::Prices;
-use crate::lean::some_variable_leans_negative;
+use crate::lean::{neighbours_are_dependent, some_variable_leans_negative};
 use crate::search::Depth;
 use crate::tolerant::{self, Form};
 use crate::trust::HeldOut;
@@ -37,6 +37,7 @@ pub(crate) fn learn(
         return weighted::learn(learner, sample, form, |rows| learn(learner, rows, signed, watch));
     }
     let exact = exact(learner, sample, signed, watch);
+
     let has_form = form.allows(exact.formula.terms());
     if has_form && is_settled(&exact, sample) {
         return exact;
@@ -92,18 +93,21 @@ fn exact(
     // negative. On real tables the tolerant search is better and far faster, but it leaves rows out,
     // which a table of every input should not have.
     let is_complete = table.is_some();
-    let otherwise = match is_complete {
+    let leans_negative = some_variable_leans_negative(sample, learner.backend);
+    let brief = || {
+        if neighbours_are_dependent(sample) { Depth::Peek } else { Depth::Glance }
+    };
+    let otherwise = || match is_complete {
         true if sample.vars() <= EXHAUSTIVE_VARS => Depth::Exhaustive,
         true => Depth::Full,
-        false => Depth::Glance,
+        false => brief(),
     };
-    let leans_negative = some_variable_leans_negative(sample, learner.backend);
     let can_negate = signed && 2 * sample.vars() <= Var::LIMIT;
     if !(leans_negative && can_negate) {
         let monotone = search::learn(
             learner,
             sample,
-            if leans_negative && !is_complete { Depth::Glance } else { Depth::Full },
+            if leans_negative && !is_complete { brief() } else { Depth::Full },
             watch,
         );
         let needs_negations = match monotone.ending {
@@ -122,12 +126,11 @@ fn exact(
             None => Ok(doubled),
         });
     let mut learned =
-        search::learn(learner, &doubled.expect("the rows are the sample's"), otherwise, watch).map(
-            |formula| {
+        search::learn(learner, &doubled.expect("the rows are the sample's"), otherwise(), watch)
+            .map(|formula| {
                 SignedDnf::new(sample.vars(), formula.terms().to_vec())
                     .expect("terms use the sample's literals")
-            },
-        );
+            });
     match learned.ending {
         // With negations, only equal inputs with both labels contradict each other.
         Ending::Contradiction { .. } => learned.ending = Ending::Noisy,

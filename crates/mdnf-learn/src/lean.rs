@@ -1,6 +1,9 @@
+//! Quick tests of whether a sample looks like a monotone target over independent inputs.
+
 use std::iter::zip;
 
-use mdnf_core::{Backend, Sample};
+use itertools::Itertools;
+use mdnf_core::{Backend, Sample, Term, Var};
 use mdnf_fourier::MaskedRows;
 
 /// The chance of a false finding, for a monotone target over independent inputs.
@@ -22,4 +25,20 @@ pub(crate) fn some_variable_leans_negative(sample: &Sample, backend: Backend) ->
         let variance = copies * density * (1.0 - density) * (positives.recip() + negatives.recip());
         hit as f64 / positives - miss as f64 / negatives < -(squared_deviations * variance).sqrt()
     })
+}
+
+/// Whether a quarter of the variables plainly depend on the next, as the conditions on one column of a table do.
+pub(crate) fn neighbours_are_dependent(sample: &Sample) -> bool {
+    let (inputs, rows) = (sample.inputs(), sample.rows() as f64);
+    let squared_deviations = 2.0 * (sample.vars() as f64 / RISK).ln();
+    let is_dependent = |&(left, right): &(Var, Var)| {
+        let density = |set: &[Var]| {
+            Term::from_iter(set.iter().copied()).cover(inputs).count_ones() as f64 / rows
+        };
+        let (both, left, right) = (density(&[left, right]), density(&[left]), density(&[right]));
+        rows * (both - left * right).powi(2)
+            > squared_deviations * left * (1.0 - left) * right * (1.0 - right)
+    };
+
+    4 * Var::all(sample.vars()).tuple_windows().filter(is_dependent).count() > sample.vars()
 }

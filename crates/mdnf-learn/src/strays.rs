@@ -30,7 +30,10 @@ pub(crate) fn remove(
     form: Form,
     exact: Learned<SignedDnf>,
 ) -> Learned<SignedDnf> {
-    if !has_dear_weak_terms(&exact) && !has_split_term(&exact.formula, sample) {
+    // Reshaping a long tail of rare terms breaks more rows than any split term makes up for.
+    let has_long_tail =
+        exact.trust.weak_terms > (FEW as usize).max(exact.formula.terms().len() / 8);
+    if !has_dear_weak_terms(&exact) && (has_long_tail || !has_split_term(&exact.formula, sample)) {
         return exact;
     }
     let formula = tolerant::repair(learner, sample, form, exact.formula.terms());

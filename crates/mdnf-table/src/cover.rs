@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::condition::Cell;
 use crate::table::Place;
-use crate::{Column, Condition, Error, Table, Value};
+use crate::{Column, Condition, Error, Table, Test, Value};
 
 /// How many bit columns are held twice at once.
 const BATCH: usize = 256;
@@ -59,7 +59,16 @@ impl Table {
         };
         match column {
             Column::Bits(bits) => on_bits(bits.words()),
-            Column::Numbers(numbers) => pack(numbers, on_row),
+            // Thresholds are most of the conditions, and these loops compile to vector code.
+            Column::Numbers(numbers) => match condition.test {
+                Test::AtLeast(low) => Ok(pack(numbers, |x| (x >= low) | (if_missing & x.is_nan()))),
+                Test::Below(high) => Ok(pack(numbers, |x| (x < high) | (if_missing & x.is_nan()))),
+                _ => {
+                    zip(0.., numbers)
+                        .try_for_each(|(row, &number)| on_row(row, number).map(drop))?;
+                    Ok(pack(numbers, |number| on_number(number) == Ok(true)))
+                }
+            },
             Column::Sparse(cells) => {
                 let mut cover = BitColumn::zeros(rows);
                 cover.edit(|words| words.fill(spread(on_number(0.0) == Ok(true))));
@@ -73,12 +82,16 @@ impl Table {
                     .values()
                     .map(|word| (word, condition.test.passes(Cell::Word(word))))
                     .collect();
-                pack(words.codes(), |row, code| match verdicts.get(code as usize) {
-                    Some(&(word, verdict)) => {
-                        verdict.map_err(|expected| refuse(row, Value::Word(word.into()), expected))
+                if verdicts.iter().any(|(_, verdict)| verdict.is_err()) {
+                    for (row, &code) in words.codes().iter().enumerate() {
+                        if let Some(&(word, Err(expected))) = verdicts.get(code as usize) {
+                            return Err(refuse(row, Value::Word(word.into()), expected));
+                        }
                     }
-                    None => Ok(if_missing),
-                })
+                }
+                let holds = verdicts.iter().map(|(_, verdict)| *verdict == Ok(true));
+                let holds = Vec::from_iter(holds.chain([if_missing]));
+                Ok(pack(words.codes(), |code| holds[(code as usize).min(holds.len() - 1)]))
             }
         }
     }
@@ -89,15 +102,7 @@ fn spread(bit: bool) -> u64 {
 }
 
 #[inline]
-fn pack<T: Copy>(
-    cells: &[T],
-    passes: impl Fn(usize, T) -> Result<bool, Error>,
-) -> Result<BitColumn, Error> {
-    let mut words = vec![0; cells.len().div_ceil(64)];
-    for (index, (word, cells)) in zip(&mut words, cells.chunks(64)).enumerate() {
-        for (bit, &cell) in cells.iter().enumerate() {
-            *word |= u64::from(passes(64 * index + bit, cell)?) << bit;
-        }
-    }
-    Ok(BitColumn::from_words(&words, cells.len()))
+fn pack<T: Copy>(cells: &[T], passes: impl Fn(T) -> bool) -> BitColumn {
+    let bytes = Vec::from_iter(cells.iter().map(|&cell| u8::from(passes(cell))));
+    BitColumn::from_bytes(&bytes).expect("each byte is 0 or 1")
 }

@@ -4,6 +4,8 @@ use mdnf_core::SignedDnf;
 use mdnf_learn::{Ending, Fit, Learned, Learner, Progress, TermFit};
 use mdnf_table::{Classes, Encoding, Error, Evidence, Model, Note, Table};
 
+use crate::side_by_side::side_by_side;
+
 /// How often thresholds are moved and the formula learned again, at most.
 const SHARPENINGS: usize = 2;
 /// In a long table, about this many rows choose the class, unless they show no rule for either.
@@ -127,11 +129,17 @@ impl Fitter {
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Attempt<'a>, Error> {
         let encode = |classes: &Classes| Encoding::new(table, classes.clone(), self.monotone);
-        let mut best = self.attempt(encode(&choices[0])?, &mut watch);
-        for classes in &choices[1..] {
-            if !best.is_cut_short() {
-                best.give_way_to(self.attempt(encode(classes)?, &mut watch), CLEAR_GAIN);
-            }
+        let first = encode(&choices[0])?;
+        let Some(second) = choices.get(1).map(encode).transpose()? else {
+            return Ok(self.attempt(first, watch));
+        };
+        let (mut best, rival) = side_by_side(
+            |watch| self.attempt(first, watch),
+            |watch| self.attempt(second, watch),
+            &mut watch,
+        );
+        if !best.is_cut_short() {
+            best.give_way_to(rival, CLEAR_GAIN);
         }
         Ok(best)
     }

@@ -18,6 +18,7 @@
 
 mod cross_validation;
 mod fitter;
+mod side_by_side;
 
 pub use cross_validation::{CrossValidation, Fold};
 pub use fitter::{Fitted, Fitter, named_model};

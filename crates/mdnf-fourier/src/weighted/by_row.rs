@@ -70,7 +70,7 @@ pub(super) fn count<S: Simd>(
                 cover_lines(simd, &weighted.columns, set.vars(), first / LINE_WORDS, mask);
                 let mask = &mut mask.as_flattened_mut()[skipped..][..words];
                 mask[words - 1] &= weighted.present.words()[first + words - 1];
-                let covered = list_ones(simd, mask, &mut listed);
+                let covered = list_ones(simd, mask, 0, &mut listed);
                 for batch in listed[..covered].chunks(BATCH) {
                     for (vector, sums) in sums.iter_mut().enumerate() {
                         let bytes = add_rows(simd, &block[vector * lanes..], row_words, batch);
@@ -83,14 +83,56 @@ pub(super) fn count<S: Simd>(
     drain(simd, &mut sums, jobs);
 }
 
+/// Roughly the cycles of [`count_masked`] for a mask of `marked` rows.
+pub(crate) fn masked_cost(rows: &Rows, marked: usize) -> usize {
+    let lines_in_row = rows.row_words().div_ceil(LINE_WORDS);
+    100 + 2 * rows.vars()
+        + rows.rows().div_ceil(LINE_BITS) * 2
+        + (rows.rows() / 20).min(24 * marked)
+        + 2 * marked * lines_in_row
+}
+
+/// Adds to `counts` the rows that `mask` marks, each once.
+#[inline(always)]
+pub(crate) fn count_masked<S: Simd>(simd: S, rows: &Rows, mask: &[u64], counts: &mut [u64]) {
+    let (row_words, lanes, block_rows) = (rows.row_words(), S::u64s::LEN, *BLOCK_ROWS.end());
+    let mut listed = [0; BATCH + LINE_BITS + 64];
+    let mut sums = vec![[S::i32s::splat(simd, 0); 32]; counts.len().div_ceil(64 * lanes)];
+    for (index, mask) in mask.chunks(block_rows / 64).enumerate() {
+        let (block, mut len) = (&rows.words()[index * block_rows * row_words..], 0);
+        let lines = mask.as_chunks::<LINE_WORDS>().0;
+        for (line, marks) in lines.iter().enumerate() {
+            if *marks != Line::default() {
+                len += list_ones(simd, marks, (line * LINE_BITS) as u16, &mut listed[len..]);
+            }
+            while len >= BATCH || len > 0 && line + 1 == lines.len() {
+                let rest = len.saturating_sub(BATCH);
+                for (vector, sums) in sums.iter_mut().enumerate() {
+                    add_weighted(
+                        simd,
+                        add_rows(simd, &block[vector * lanes..], row_words, &listed[rest..len]),
+                        1,
+                        sums,
+                    );
+                }
+                len = rest;
+            }
+        }
+        if (index + 1) * block_rows % SEGMENT_ROWS == 0 {
+            drain_into(simd, &mut sums, counts);
+        }
+    }
+    drain_into(simd, &mut sums, counts);
+}
+
 /// Writes the positions of the set bits to `listed`, which has 64 spare places, and counts them.
 #[inline(always)]
-fn list_ones<S: Simd>(simd: S, mask: &[u64], listed: &mut [u16]) -> usize {
+fn list_ones<S: Simd>(simd: S, mask: &[u64], first_row: u16, listed: &mut [u16]) -> usize {
     let mut len = 0;
     if S::u64s::LEN == LINE_WORDS {
         // Only AVX-512 compresses in one instruction; emulating it is slower than the loop below.
         let positions = u8x64::from_fn(simd, |lane| lane as u8);
-        let mut first = u16x32::splat(simd, 0);
+        let mut first = u16x32::splat(simd, first_row);
         for &word in mask {
             let (low, high) = positions.compress(mask8x64::from_bitmask(simd, word)).widen();
             let (count, listed) = (word.count_ones() as usize, &mut listed[len..len + 64]);
@@ -110,7 +152,7 @@ fn list_ones<S: Simd>(simd: S, mask: &[u64], listed: &mut [u16]) -> usize {
         // Four at a time, needed or not, so that the branch is predictable.
         loop {
             for slot in &mut listed[len..len + 4] {
-                *slot = (index * 64) as u16 + rest.trailing_zeros() as u16;
+                *slot = first_row + (index * 64) as u16 + rest.trailing_zeros() as u16;
                 rest &= rest.wrapping_sub(1);
             }
             len += 4;
@@ -210,13 +252,18 @@ fn add_weighted<S: Simd>(simd: S, bytes: [S::u64s; 8], weight: u16, sums: &mut [
 fn drain<S: Simd>(simd: S, sums: &mut [[S::i32s; 32]], jobs: &mut [(&Term, &mut [u64])]) {
     let vectors = sums.len() / jobs.len();
     for ((_, counts), sums) in jobs.iter_mut().zip(sums.chunks_exact_mut(vectors)) {
-        for (counts, sums) in counts.chunks_mut(32 * S::i32s::LEN).zip(sums) {
-            for (lane, counts) in counts.chunks_mut(32).enumerate() {
-                for (count, sum) in counts.iter_mut().zip(&*sums) {
-                    *count += u64::from(sum[lane] as u32);
-                }
+        drain_into(simd, sums, counts);
+    }
+}
+
+#[inline(always)]
+fn drain_into<S: Simd>(simd: S, sums: &mut [[S::i32s; 32]], counts: &mut [u64]) {
+    for (counts, sums) in counts.chunks_mut(32 * S::i32s::LEN).zip(sums) {
+        for (lane, counts) in counts.chunks_mut(32).enumerate() {
+            for (count, sum) in counts.iter_mut().zip(&*sums) {
+                *count += u64::from(sum[lane] as u32);
             }
-            *sums = [S::i32s::splat(simd, 0); 32];
         }
+        *sums = [S::i32s::splat(simd, 0); 32];
     }
 }

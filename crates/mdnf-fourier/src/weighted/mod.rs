@@ -1,5 +1,5 @@
 mod by_column;
-mod by_row;
+pub(crate) mod by_row;
 mod near_misses;
 
 use std::iter::zip;

@@ -1,7 +1,7 @@
 //! What becomes of the rows that walks leave open: they are covered, unless that is memorising.
 
 use super::guard::Guard;
-use super::{Context, Depth, greedy, polish};
+use super::{Context, Depth, greedy, kin, polish};
 use crate::Ending;
 use crate::covering::{Cover, Prices, entropy};
 
@@ -14,6 +14,9 @@ const FEW_TERMS: usize = 8;
 /// A glance covers no more open rows than this, or than one positive row in 128.
 const GLANCED_ROWS: usize = 32;
 
+/// On more rows, the weak terms of a regular formula are rare and right, and no polish is tried.
+const POLISHED_ROWS: usize = 8192;
+
 /// Each row of the pool typically stands for `copies` examples.
 pub(super) fn run(
     cover: &mut Cover,
@@ -21,9 +24,7 @@ pub(super) fn run(
     guard: &mut Guard,
     context: &mut Context,
 ) -> Ending {
-    if context.depth == Depth::Glance
-        && cover.open().count_ones() > GLANCED_ROWS.max(cover.open().rows() / 128)
-    {
+    if context.depth.is_brief() && is_beyond_a_glance(cover) {
         return if context.stopped { Ending::CutShort } else { Ending::Noisy };
     }
     let found = cover.clone();
@@ -48,7 +49,14 @@ pub(super) fn run(
             || saving(cover, copies) > 0.0
             || guard.vouches_for(cover.terms()))
     {
-        if context.depth != Depth::Glance {
+        let is_regular = kin::is_regular(cover.terms());
+        if is_regular {
+            kin::regroup(cover);
+            greedy::cover_rest(cover, |_| false, context);
+            cover.drop_redundant();
+        }
+        let has_many_rows = cover.pool.positives.len() + cover.pool.negatives.len() > POLISHED_ROWS;
+        if !(context.depth.is_brief() || is_regular && has_many_rows) {
             polish::run(cover, context);
         }
         return if context.stopped { Ending::CutShort } else { ending };
@@ -56,6 +64,10 @@ pub(super) fn run(
     *cover = found;
     cover.drop_redundant();
     if saving(cover, copies) > 0.0 { Ending::Noisy } else { Ending::NoStructure }
+}
+
+pub(super) fn is_beyond_a_glance(cover: &Cover) -> bool {
+    cover.open().count_ones() > GLANCED_ROWS.max(cover.open().rows() / 128)
 }
 
 /// How many nats shorter the labels are to write with the formula than without it. On random

@@ -6,6 +6,7 @@ mod finish;
 mod greedy;
 mod guard;
 mod holdout;
+mod kin;
 mod noise;
 mod pace;
 mod patience;
@@ -41,6 +42,14 @@ pub(crate) enum Depth {
     Exhaustive,
     /// Takes the terms that come easily, and leaves the rest to the tolerant search.
     Glance,
+    /// A shorter glance, for inputs that depend on each other, where walks lose their way.
+    Peek,
+}
+
+impl Depth {
+    fn is_brief(self) -> bool {
+        matches!(self, Self::Glance | Self::Peek)
+    }
 }
 
 /// A glance gets its full effort from this many rows on, where the tolerant search is slow too, and
@@ -96,7 +105,9 @@ pub(crate) fn learn(
     let mut search = Search { sample, backend, subsample, guard, is_noisy: false };
     let effort = match depth {
         Depth::Full | Depth::Exhaustive => learner.effort,
-        Depth::Glance => learner.effort * (sample.rows() as f64 / GLANCE_ROWS).min(1.0),
+        Depth::Glance | Depth::Peek => {
+            learner.effort * (sample.rows() as f64 / GLANCE_ROWS).min(1.0)
+        }
     };
     let context = &mut Context { rng, effort, depth, watch, stopped: false, work: 0 };
 
@@ -111,7 +122,7 @@ pub(crate) fn learn(
             search.subsample.take_in(&misfit);
             draft = search.fit(draft.formula.terms().to_vec(), context);
         }
-        Ending::Noisy if errors > 0 && !search.is_noisy && depth != Depth::Glance => {
+        Ending::Noisy if errors > 0 && !search.is_noisy && !depth.is_brief() => {
             search.subsample.take_all();
             draft = search.fit(draft.formula.terms().to_vec(), context);
         }
@@ -160,7 +171,8 @@ impl Search<'_> {
                 self.subsample.grow(factor);
             }
             // Rows that no worthwhile term covers are guessed at only with all the evidence in.
-            let is_stuck = cover.open().count_ones() > 0 && !context.stopped;
+            let is_hopeless = context.depth == Depth::Peek && finish::is_beyond_a_glance(&cover);
+            let is_stuck = cover.open().count_ones() > 0 && !context.stopped && !is_hopeless;
             if outcome != Outcome::Done || is_stuck && self.subsample.take_all() {
                 terms = cover.terms().to_vec();
                 continue;

@@ -71,10 +71,18 @@ impl Pace {
         let step = if tally.covered == 0 { -MARGIN / 8.0 } else { MARGIN / 16.0 };
         self.margin = (self.margin + step).clamp(0.0, MARGIN);
         let enough = ROUND_SHARE * (self.walks * tally.open) as f32 / tally.covered.max(1) as f32;
-        self.walks = (enough as usize).min(2 * self.walks).max(*WALKS.start()).min(self.most_walks);
-        if rows_are_cached {
-            // The largest rounds only pay where they save trips to memory.
-            self.walks = self.walks.min(*WALKS.end() / 4);
-        }
+        self.walks = (enough as usize)
+            .min(2 * self.walks)
+            .max(*WALKS.start())
+            .min(self.widest(rows_are_cached));
+    }
+
+    pub(super) fn is_widest(&self, rows_are_cached: bool) -> bool {
+        self.walks >= self.widest(rows_are_cached)
+    }
+
+    fn widest(&self, rows_are_cached: bool) -> usize {
+        // The largest rounds only pay where they save trips to memory.
+        if rows_are_cached { self.most_walks.min(*WALKS.end() / 4) } else { self.most_walks }
     }
 }

@@ -10,7 +10,7 @@ use super::pace::{Pace, Tally};
 use super::patience::Patience;
 use super::visited::Visited;
 use super::walk::Walks;
-use super::{Context, Depth, greedy, noise, swaps, walk};
+use super::{Context, Depth, greedy, kin, noise, swaps, walk};
 use crate::covering::{Cover, Offers, Strata};
 
 /// Once this share of the open rows is covered, visited sets may lead somewhere new.
@@ -39,7 +39,7 @@ pub(super) fn run(
     // Noise is looked for once there are enough terms to judge, and again whenever they double.
     let mut examined_at = 16;
     let mut pace = Pace::new(pool.vars());
-    let mut patience = Patience::new(context.effort, context.work);
+    let mut patience = Patience::new(context.effort, context.depth, context.work);
     while let open @ 1.. = cover.open().count_ones()
         && !patience.is_spent(open, context.work)
         && !context.should_stop(cover)
@@ -52,9 +52,10 @@ pub(super) fn run(
         strata.keep_open(cover.open());
         let field = Field::new(pool, &strata, pace.thinning, &mut context.rng);
         context.work += field.building_cost();
-        let Walks { ends, lost } =
+        let Walks { ends, lost, new_sets } =
             walk::run(&field, cover, pace.walks, pace.gait, &mut visited, context);
         let finished = ends.len() + lost;
+        let terms_before = cover.terms().len();
 
         let offers = Offers::new(cover, &strata, guard.is_lenient(), pace.margin);
         let mut worthwhile =
@@ -83,7 +84,16 @@ pub(super) fn run(
         if let Some(factor) = pace.growth_wanted(&tally).filter(|_| can_grow) {
             return Outcome::WantsRows { factor };
         }
-        patience.note(pace.walks, covered > 0, context.work);
+        let found = cover.terms().len().saturating_sub(terms_before);
+        patience.note(pace.walks, if covered > 0 { found.max(1) } else { 0 }, context.work);
+        // The rare terms of a regular formula are better found by their siblings.
+        if patience.is_slow() && kin::is_regular(cover.terms()) {
+            break;
+        }
+        // With few variables, walks soon have nowhere left to go.
+        if covered == 0 && pace.is_widest(field.is_cached()) && 16 * new_sets < pace.walks {
+            break;
+        }
         pace.adapt(&tally, field.is_cached());
     }
     Outcome::Done

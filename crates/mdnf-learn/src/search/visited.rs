@@ -20,6 +20,11 @@ impl Visited {
         std::iter::zip(&mut self.keys, other.keys).for_each(|(own, other)| own.extend(other));
     }
 
+    /// The sets that are wider than pairs.
+    pub(super) fn wide_sets(&self) -> usize {
+        self.keys[1].len()
+    }
+
     /// Makes room for another round.
     pub(super) fn trim(&mut self, vars: usize) {
         for (keys, most) in

@@ -52,6 +52,8 @@ pub(super) struct Walks {
     pub(super) ends: Vec<Term>,
     /// Walks that ran out of good steps.
     pub(super) lost: usize,
+    /// Sets wider than pairs that no earlier round visited.
+    pub(super) new_sets: usize,
 }
 
 struct Step {
@@ -93,6 +95,7 @@ pub(super) fn run(
     for Party { result, trail, work, .. } in parties {
         walks.ends.extend(result.ends);
         walks.lost += result.lost;
+        walks.new_sets += trail.own.wide_sets();
         trails.push(trail.own);
         context.work += work;
     }

@@ -64,11 +64,20 @@ impl Problem {
 
     /// The rows of `within` that `term` covers.
     pub(super) fn cover(&self, term: &Term, within: &Both<BitColumn>) -> Both<BitColumn> {
-        [0, 1].map(|side| {
-            let mut mask = within[side].clone();
-            self.rows[side].restrict(&mut mask, Literal::of_term(term));
-            mask
-        })
+        let mut cover = within.each_ref().map(|rows| BitColumn::zeros(rows.rows()));
+        self.cover_into(Literal::of_term(term), within, &mut cover);
+        cover
+    }
+
+    pub(super) fn cover_into(
+        &self,
+        literals: impl Iterator<Item = Literal> + Clone,
+        within: &Both<BitColumn>,
+        cover: &mut Both<BitColumn>,
+    ) {
+        for side in 0..2 {
+            self.rows[side].cover(literals.clone(), &within[side], &mut cover[side]);
+        }
     }
 
     pub(super) fn totals(&self, masks: &Both<BitColumn>) -> Both<f64> {

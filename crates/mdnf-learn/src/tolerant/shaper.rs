@@ -19,7 +19,11 @@ pub(super) struct Shaped {
 #[derive(Clone)]
 pub(super) struct Shaper<'a> {
     problem: &'a Problem,
+    /// The rows that were counted last.
+    masks: Both<BitColumn>,
     counts: Both<Vec<u64>>,
+    /// The free rows that terms last grew on, and their counts, which many terms in a row share.
+    root: Option<(Both<BitColumn>, Both<Vec<u64>>)>,
     /// For each variable, the score of it and of its negation.
     scores: Vec<[f32; 2]>,
     /// Roughly the cycles spent so far.
@@ -31,6 +35,8 @@ impl<'a> Shaper<'a> {
         let vars = problem.vars();
         Self {
             problem,
+            root: None,
+            masks: problem.all_rows(),
             counts: [vec![0; vars], vec![0; vars]],
             scores: vec![[0.0; 2]; vars],
             work: 0,
@@ -53,8 +59,8 @@ impl<'a> Shaper<'a> {
             .map(|row| Vec::from_iter(Var::all(problem.vars()).map(|var| columns.get(row, var))));
         // From a taste for many rows, at 0, to a taste for precision, at 1.
         let taste = rng.random::<f32>();
-        let (mut masks, mut term) = (free.clone(), Term::default());
-        let mut covered = self.count(&masks);
+        let mut term = Term::default();
+        let mut covered = self.count_free(free);
         let mut best = Shaped { value: costs.value(&term, covered), term: term.clone(), covered };
         while covered[1] > 0.0
             && covered[0] - costs.of(&term) > best.value.max(0.0) / 2.0
@@ -79,9 +85,7 @@ impl<'a> Shaper<'a> {
                 best = Shaped { value: costs.value(&term, covered), term: term.clone(), covered };
             }
             if covered[1] > 0.0 {
-                zip(&problem.rows, &mut masks)
-                    .for_each(|(rows, mask)| rows.restrict(mask, [literal].into_iter()));
-                self.count(&masks);
+                self.count(&term, free);
             }
         }
         best
@@ -89,7 +93,8 @@ impl<'a> Shaper<'a> {
 
     /// Drops, swaps and adds single literals for as long as that raises the value.
     pub(super) fn refine(&mut self, term: Term, free: &Both<BitColumn>, costs: Costs) -> Shaped {
-        let covered = self.problem.totals(&self.problem.cover(&term, free));
+        self.problem.cover_into(Literal::of_term(&term), free, &mut self.masks);
+        let covered = self.problem.totals(&self.masks);
         let mut best = Shaped { value: costs.value(&term, covered), term, covered };
         // One place for each literal to be taken out, and one for none.
         let (mut place, mut unchanged) = (0, 0);
@@ -100,7 +105,7 @@ impl<'a> Shaper<'a> {
                 .vars()
                 .get(place)
                 .map_or(best.term.clone(), |&code| best.term.without(code));
-            let covered = self.count(&self.problem.cover(&rest, free));
+            let covered = self.count(&rest, free);
             let (false_alarm, literals) =
                 (costs.false_alarm as f32, costs.literals().map(|cost| cost as f32));
             self.score(covered, |hits, misses, negated| {
@@ -120,10 +125,24 @@ impl<'a> Shaper<'a> {
         best
     }
 
-    fn count(&mut self, masks: &Both<BitColumn>) -> Both<f64> {
+    fn count_free(&mut self, free: &Both<BitColumn>) -> Both<f64> {
+        if let Some((rows, counts)) = &self.root
+            && rows == free
+        {
+            self.counts.clone_from(counts);
+            return self.problem.totals(free);
+        }
+        let covered = self.count(&Term::default(), free);
+        self.root = Some((free.clone(), self.counts.clone()));
+        covered
+    }
+
+    fn count(&mut self, term: &Term, free: &Both<BitColumn>) -> Both<f64> {
+        self.problem.cover_into(Literal::of_term(term), free, &mut self.masks);
         self.work += 500 + self.problem.rows[0].cost() + self.problem.rows[1].cost();
-        [0, 1]
-            .map(|side| self.problem.rows[side].count(&masks[side], &mut self.counts[side]) as f64)
+        [0, 1].map(|side| {
+            self.problem.rows[side].count(&self.masks[side], &mut self.counts[side]) as f64
+        })
     }
 
     /// What is left of the last counted rows, which numbered `covered`, under `literal`.
