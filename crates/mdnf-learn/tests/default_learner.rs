@@ -296,3 +296,16 @@ fn weights_are_no_evidence() {
     assert_eq!(learned.formula, target);
     assert!(learned.trust.error_bound > 0.1 && learned.fit.examples == weighted.total());
 }
+
+#[test]
+fn siblings_pick_the_true_terms_of_rare_rows() {
+    // One variable of each of four groups must be 1: 1,296 cut sets, most of them rare.
+    let cut_sets = itertools::iproduct!(0..6, 6..12, 12..18, 18..24);
+    let target =
+        Dnf::new(40, cut_sets.map(|(a, b, c, d)| Term::of([a, b, c, d])).collect()).unwrap();
+    let sample = ExampleOracle::new(target.clone(), 1).with_bias(0.08).unwrap().draw(100_000);
+    let learned = Learner::default().learn(&sample);
+    let found = target.compare(&learned.formula);
+    assert_eq!(learned.ending, Ending::Fitted);
+    assert!(found.shared.len() > 600 && 30 * found.extra.len() < found.shared.len());
+}

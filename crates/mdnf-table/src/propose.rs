@@ -63,15 +63,15 @@ pub(crate) struct Proposer<'a> {
 impl Proposer<'_> {
     pub fn offers(&self, column: usize) -> (Vec<Offer>, Option<Note>) {
         let name = &self.table.names()[column];
-        let mut note = None;
+        let (mut note, may_be_flag) = (None, self.table.not_flags.binary_search(&column).is_err());
         let (mut tests, has_missing) = match &self.table.places[column] {
             Place::Packed(_) => (vec![flag_tests(true)], false),
             Place::Apart(_) if self.table.row_names.contains(&column) => {
                 return (Vec::new(), Some(Note::RowNames { column: name.clone() }));
             }
             Place::Apart(cells) => match &**cells {
-                Column::Categories(words) => self.of_words(words, name, &mut note),
-                numbers => self.of_numbers(numbers),
+                Column::Categories(words) => self.of_words(words, name, may_be_flag, &mut note),
+                numbers => self.of_numbers(numbers, may_be_flag),
             },
         };
         if has_missing && !self.monotone && tests == [flag_tests(true)] {
@@ -113,10 +113,10 @@ impl Proposer<'_> {
         (Tally::new(cells.into_iter().filter(|cell| !cell.0.is_nan())), has_missing)
     }
 
-    fn of_numbers(&self, numbers: &Column) -> (Vec<(Test, Test)>, bool) {
+    fn of_numbers(&self, numbers: &Column, may_be_flag: bool) -> (Vec<(Test, Test)>, bool) {
         let (tally, has_missing) = self.tally(numbers, None);
         let values = &tally.values;
-        if *values == [0.0, 1.0] {
+        if may_be_flag && *values == [0.0, 1.0] {
             return (vec![flag_tests(true)], has_missing);
         }
         let cuts = tally.thresholds(self.quantiles).into_iter();
@@ -133,6 +133,7 @@ impl Proposer<'_> {
         &self,
         words: &Categories,
         name: &str,
+        may_be_flag: bool,
         note: &mut Option<Note>,
     ) -> (Vec<(Test, Test)>, bool) {
         let (mut examples, mut has_missing) = (vec![0; words.values().len()], false);
@@ -144,7 +145,7 @@ impl Proposer<'_> {
             }
         }
         let mut seen = words.values().zip(examples).filter(|&(_, count)| count > 0).collect_vec();
-        if !seen.is_empty() && seen.iter().all(|(word, _)| flag(word).is_some()) {
+        if may_be_flag && !seen.is_empty() && seen.iter().all(|(word, _)| flag(word).is_some()) {
             return (vec![flag_tests(true)], has_missing);
         }
         let total = |seen: &[(&str, u64)]| seen.iter().map(|value| value.1).sum::<u64>();

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use mdnf_core::{BitColumn, Columns, Sample, Var};
 
 use crate::table::{Place, Target};
-use crate::{Categories, Column, Table};
+use crate::{Categories, Column, Table, flag};
 
 impl Table {
     /// A copy of the rows where `keep` is 1. It knows all the labels that this table does.
@@ -35,6 +35,10 @@ impl Table {
             apart: target.apart.as_ref().map(|words| words_in(words, &rows)),
             spelling: target.spelling.clone(),
         };
+        let is_no_flag = |column: &usize| {
+            self.not_flags.binary_search(column).is_ok()
+                || matches!(&self.places[*column], Place::Apart(cells) if !holds_flags(cells))
+        };
         Self {
             names: self.names.clone(),
             places: self.places.iter().map(place).collect(),
@@ -42,9 +46,20 @@ impl Table {
             target: self.target.as_ref().map(target),
             spellings: self.spellings.clone(),
             row_names: self.row_names.clone(),
+            not_flags: (0..self.places.len()).filter(is_no_flag).collect(),
             is_named: self.is_named,
             target_position: self.target_position,
         }
+    }
+}
+
+fn holds_flags(column: &Column) -> bool {
+    let is_flag = |number: f64| number == 0.0 || number == 1.0 || number.is_nan();
+    match column {
+        Column::Bits(_) => true,
+        Column::Numbers(numbers) => numbers.iter().all(|&number| is_flag(number)),
+        Column::Sparse(cells) => cells.iter().all(|cell| is_flag(cell.1)),
+        Column::Categories(words) => words.values().all(|word| flag(word).is_some()),
     }
 }
 

@@ -20,6 +20,8 @@ pub struct Table {
     pub(crate) spellings: HashMap<usize, Spelling>,
     /// The columns that only tell the rows apart. A part of the table could not find them.
     pub(crate) row_names: Vec<usize>,
+    /// In a part of a table, the columns that hold more than yes and no in the whole.
+    pub(crate) not_flags: Vec<usize>,
     pub(crate) is_named: bool,
     pub(crate) target_position: Option<usize>,
 }
@@ -86,6 +88,7 @@ impl Table {
             target,
             spellings: HashMap::new(),
             row_names,
+            not_flags: Vec::new(),
             is_named: true,
             target_position: None,
         })

@@ -49,7 +49,7 @@ pub(super) fn run(
             || saving(cover, copies) > 0.0
             || guard.vouches_for(cover.terms()))
     {
-        let is_regular = kin::is_regular(cover.terms());
+        let is_regular = kin::is_regular(cover);
         if is_regular {
             kin::regroup(cover);
             greedy::cover_rest(cover, |_| false, context);

@@ -21,12 +21,19 @@ const TESTED: usize = 128;
 /// Rows that share more variables than this have too many candidates to list.
 const MOST_SHARED: usize = 128;
 
-/// Whether most terms have two siblings or more, which random terms seldom do.
-pub(super) fn is_regular(terms: &[Term]) -> bool {
+/// Whether most terms have far more siblings than random terms of their width would.
+pub(super) fn is_regular(cover: &Cover) -> bool {
+    let (terms, vars) = (cover.terms(), cover.pool.vars());
     let rests = |term: &Term| Vec::from_iter(term.vars().iter().map(|&var| term.without(var)));
     let families = terms.iter().flat_map(rests).counts_with_hasher(FxBuildHasher);
-    let has_family =
-        |term: &&Term| rests(term).iter().map(|rest| families[rest] - 1).sum::<usize>() >= 2;
+    let widths = terms.iter().map(Term::width).counts();
+    let has_family = |term: &&Term| {
+        let siblings: usize = rests(term).iter().map(|rest| families[rest] - 1).sum();
+        let width = term.width();
+        let sets =
+            (0..width).fold(1.0, |sets, taken| sets * (vars - taken) as f64 / (taken + 1) as f64);
+        siblings as f64 >= 2.0 + 2.0 * (widths[&width] * width * (vars - width)) as f64 / sets
+    };
     terms.len() >= FEWEST_TERMS && 2 * terms.iter().filter(has_family).count() > terms.len()
 }
 

@@ -62,6 +62,8 @@ struct Context<'a> {
     effort: f64,
     depth: Depth,
     watch: &'a mut dyn FnMut(&Progress) -> ControlFlow<()>,
+    /// Whether the search has failed once, and goes on with a few rows more.
+    is_retry: bool,
     stopped: bool,
     /// Estimated cycles of counting so far: a measure of work that every machine agrees on.
     work: u64,
@@ -109,7 +111,8 @@ pub(crate) fn learn(
             learner.effort * (sample.rows() as f64 / GLANCE_ROWS).min(1.0)
         }
     };
-    let context = &mut Context { rng, effort, depth, watch, stopped: false, work: 0 };
+    let context =
+        &mut Context { rng, effort, depth, watch, is_retry: false, stopped: false, work: 0 };
 
     let mut draft = search.fit(Vec::new(), context);
     let tested = draft.coverage.once.clone();
@@ -124,6 +127,7 @@ pub(crate) fn learn(
         }
         Ending::Noisy if errors > 0 && !search.is_noisy && !depth.is_brief() => {
             search.subsample.take_all();
+            context.is_retry = true;
             draft = search.fit(draft.formula.terms().to_vec(), context);
         }
         _ => {}

@@ -16,6 +16,9 @@ use crate::covering::{Cover, Offers, Strata};
 /// Once this share of the open rows is covered, visited sets may lead somewhere new.
 const STALE_SHARE: f32 = 0.1;
 
+/// A few rows more either help soon or not at all.
+const RETRY_EFFORT: f64 = 0.1;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Outcome {
     /// More rows would be cheaper than more walks.
@@ -39,7 +42,8 @@ pub(super) fn run(
     // Noise is looked for once there are enough terms to judge, and again whenever they double.
     let mut examined_at = 16;
     let mut pace = Pace::new(pool.vars());
-    let mut patience = Patience::new(context.effort, context.depth, context.work);
+    let effort = if context.is_retry { RETRY_EFFORT * context.effort } else { context.effort };
+    let mut patience = Patience::new(effort, context.depth, context.work);
     while let open @ 1.. = cover.open().count_ones()
         && !patience.is_spent(open, context.work)
         && !context.should_stop(cover)
@@ -87,7 +91,7 @@ pub(super) fn run(
         let found = cover.terms().len().saturating_sub(terms_before);
         patience.note(pace.walks, if covered > 0 { found.max(1) } else { 0 }, context.work);
         // The rare terms of a regular formula are better found by their siblings.
-        if patience.is_slow() && kin::is_regular(cover.terms()) {
+        if patience.is_slow() && kin::is_regular(cover) {
             break;
         }
         // With few variables, walks soon have nowhere left to go.

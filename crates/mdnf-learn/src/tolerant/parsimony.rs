@@ -18,8 +18,8 @@ const DEARER: [f64; 2] = [2.0, 4.0];
 const PARTS: usize = 4;
 const TEST_ROWS: usize = 4000;
 
-/// Errors are multiplied by the size to this power: a formula twice as long must make 2% fewer.
-const SIZE_POWER: f64 = 0.03;
+/// Errors are multiplied by the size to this power: a formula twice as long must make 3% fewer.
+const SIZE_POWER: f64 = 0.045;
 
 /// The parsimony that does best on the test rows, and the formulas that were found at it.
 pub(super) fn choose(
@@ -44,7 +44,9 @@ pub(super) fn choose(
         let mut climbers = first.clone();
         for &parsimony in path {
             let trial = Trial::run(&mut climbers, &tests, parsimony, stop);
-            let is_last = trial.is_exact || trial.errors > best.errors + best.errors.sqrt() / 2.0;
+            let is_bloated = trial.score() > best.score() && 2 * trial.size > 3 * best.size;
+            let is_worse = trial.errors > best.errors + best.errors.sqrt() / 2.0;
+            let is_last = trial.is_exact || is_bloated || is_worse;
             if trial.score() < best.score() {
                 best = trial;
             }

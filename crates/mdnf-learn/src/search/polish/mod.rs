@@ -33,6 +33,9 @@ const SUSPECT: f32 = 1.0 / 3.0;
 /// Suspect terms times negative rows, past which many suspects are left alone.
 const LONG_TAIL: usize = 1 << 22;
 
+/// Suspects past which a formula that is mostly suspects is left alone.
+const MOST_SUSPECTS: usize = 128;
+
 pub(super) fn run(cover: &mut Cover, context: &mut Context) {
     let vars = cover.pool.vars();
     let limit = context.work as f64 + context.effort * (context.work as f64 + BASE_WORK);
@@ -84,6 +87,10 @@ fn split(cover: &Cover, rows: u64, context: &mut Context) -> Option<(Vec<Term>, 
     let suspects = ranked.iter().filter(|entry| entry.0 < SUSPECT).count();
     // A long tail of rare terms in many rows is how such data is, and each would cost a pass.
     if 8 * suspects > ranked.len() && suspects * cover.pool.negatives.len() > LONG_TAIL {
+        return None;
+    }
+    // Nor can a few changes mend a long formula that is mostly luck.
+    if suspects > MOST_SUSPECTS && 2 * suspects > ranked.len() {
         return None;
     }
     let suspect_rows =

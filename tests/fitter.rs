@@ -1,0 +1,71 @@
+//! The fitter on typed tables, across the table, learner and facade crates.
+
+use std::ops::ControlFlow;
+
+use mdnf::learn::Ending;
+use mdnf::table::Column;
+use mdnf::{Fitter, Table};
+
+const ROWS: usize = 3000;
+
+fn words(word: impl Fn(usize) -> &'static str) -> Column {
+    Column::Categories((0..ROWS).map(|row| Some(word(row))).collect())
+}
+
+fn numbers(number: impl Fn(usize) -> usize) -> Column {
+    Column::Numbers((0..ROWS).map(|row| number(row) as f64).collect())
+}
+
+/// Its labels name no positive class, and one in 13 is wrong.
+fn noisy_table() -> Table {
+    let is_cat = |row: usize| (row % 61 > 40 && row % 7 < 3) != row.is_multiple_of(13);
+    let columns = Table::builder(ROWS)
+        .column("a", numbers(|row| row % 61))
+        .column("b", numbers(|row| row % 7));
+    columns.target("pet", words(|row| if is_cat(row) { "cat" } else { "dog" })).build().unwrap()
+}
+
+fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
+    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+#[test]
+fn the_choice_of_class_ignores_the_number_of_threads() {
+    let [alone, shared] = [1, 3]
+        .map(|threads| on_threads(threads, || Fitter::default().fit(&noisy_table()).unwrap()));
+    assert!(alone.chose_class);
+    assert_eq!(alone.model.describe(&alone.model.rules[0]), ["a >= 41", "b < 3"]);
+    assert_eq!(alone, shared);
+}
+
+#[test]
+fn a_stop_ends_the_search_for_both_classes() {
+    for threads in [1, 3] {
+        let fit = || Fitter::default().fit_watched(&noisy_table(), |_| ControlFlow::Break(()));
+        assert_eq!(on_threads(threads, fit).unwrap().learned.ending, Ending::CutShort);
+    }
+}
+
+#[test]
+fn a_fold_may_hold_the_only_value_that_is_neither_yes_nor_no() {
+    let table = Table::builder(ROWS)
+        .column("children", numbers(|row| if row == 7 { 2 } else { row % 2 }))
+        .column(
+            "smoker",
+            words(|row| {
+                if row == 91 {
+                    "ex"
+                } else if row % 3 == 0 {
+                    "yes"
+                } else {
+                    "no"
+                }
+            }),
+        )
+        .target("y", Column::Bits((0..ROWS).map(|row| row % 6 == 3).collect()))
+        .build()
+        .unwrap();
+    let tested = Fitter::default().cross_validate(&table, 5, 0, |_| ControlFlow::Continue(()));
+    let right: u64 = tested.unwrap().folds.iter().map(|fold| fold.confusion.correct()).sum();
+    assert!(right >= ROWS as u64 - 1);
+}
