@@ -18,6 +18,8 @@ use crate::{
 
 /// The nats by which a formula that misfits rows must be shorter than one that fits all it can.
 const EXACTNESS: f64 = 10.0;
+/// Two counts of held-out errors plainly differ if they are so many standard deviations apart.
+const PLAIN_DEVIATIONS: f64 = 2.0;
 
 /// Up to so many cells, the whole tolerant search is quick enough to run as a second opinion.
 const SMALL_CELLS: usize = 1 << 20;
@@ -36,14 +38,40 @@ pub(crate) fn learn(
     if sample.counts_are_weights() {
         return weighted::learn(learner, sample, form, |rows| learn(learner, rows, signed, watch));
     }
-    let exact = exact(learner, sample, signed, watch);
+    let mut learned = exact_or_tolerant(learner, sample, form, watch);
+    // Where negations are allowed, rows that no monotone formula fits are only noise.
+    if signed && matches!(learned.ending, Ending::Contradiction { .. }) {
+        learned.ending = Ending::Noisy;
+    }
+    if learned.formula.to_monotone().is_none() && neighbours_are_dependent(sample) {
+        let shorter = tolerant::condense(&learned.formula, sample, learner.backend);
+        if shorter != learned.formula {
+            learned.fit = Fit::measure_signed(&shorter, sample);
+            learned.formula = shorter;
+        }
+    }
+    learned
+}
 
+fn exact_or_tolerant(
+    learner: &Learner,
+    sample: &Sample,
+    form: Form,
+    watch: &mut Watch,
+) -> Learned<SignedDnf> {
+    let mut exact = exact(learner, sample, form.signed, watch);
     let has_form = form.allows(exact.formula.terms());
     if has_form && is_settled(&exact, sample) {
         return exact;
     }
-    if has_form && exact.ending == Ending::Fitted && sample.vars() * sample.rows() > SMALL_CELLS {
-        return strays::remove(learner, sample, form, exact);
+    if has_form && sample.vars() * sample.rows() > SMALL_CELLS {
+        match exact.ending {
+            Ending::Fitted => return strays::remove(learner, sample, form, exact),
+            ending @ Ending::Contradiction { .. } if strays::are_few(&exact.fit) => {
+                exact = Learned { ending, ..strays::remove(learner, sample, form, exact) };
+            }
+            _ => {}
+        }
     }
     let hint = cut_to_form(&exact, form);
     let mut watch = |progress: &Progress| match exact.ending {
@@ -51,18 +79,22 @@ pub(crate) fn learn(
         _ => watch(progress),
     };
     let mut tolerant = tolerant::learn(learner, sample, form, &hint, &mut watch);
+    // On a monotone target, a search that may negate spends negations on keeping out single rows.
+    if tolerant.formula.to_monotone().is_none()
+        && tolerant.ending != Ending::CutShort
+        && !(has_form && is_better(&exact, &tolerant))
+        && !some_variable_leans_negative(sample, learner.backend)
+    {
+        let (form, hint) = (Form { signed: false, ..form }, without_negations(&tolerant.formula));
+        tolerant = better_of(tolerant, tolerant::learn(learner, sample, form, &hint, &mut watch));
+    }
     if has_form && is_better(&exact, &tolerant) {
-        let ending = if tolerant.ending == Ending::CutShort && exact.ending != Ending::Fitted {
-            Ending::CutShort
-        } else {
-            exact.ending
-        };
-        return Learned { ending, ..exact };
+        return noting_stop(exact, tolerant.ending);
     }
     if matches!(tolerant.ending, Ending::Noisy | Ending::NoStructure) {
         match exact.ending {
             Ending::Fitted | Ending::OneLabel if !has_form => tolerant.ending = Ending::Limited,
-            Ending::Contradiction { .. } if !signed => tolerant.ending = exact.ending,
+            Ending::Contradiction { .. } if !form.signed => tolerant.ending = exact.ending,
             _ => {}
         }
     }
@@ -103,6 +135,7 @@ fn exact(
         false => brief(),
     };
     let can_negate = signed && 2 * sample.vars() <= Var::LIMIT;
+    let mut contradicted = None;
     if !(leans_negative && can_negate) {
         let monotone = search::learn(
             learner,
@@ -118,6 +151,8 @@ fn exact(
         if !(can_negate && needs_negations) {
             return monotone.into_signed();
         }
+        // One wrong label is enough for a contradiction, so this formula may yet be the best.
+        contradicted = (!is_complete).then(|| monotone.into_signed());
     }
     let literals = sample.inputs().of_literals(Var::all(2 * sample.vars()).map(Literal::from_code));
     let doubled =
@@ -137,7 +172,28 @@ fn exact(
         Ending::Fitted if is_complete => learned.trust = Trust::complete(&learned.fit),
         _ => {}
     }
-    learned
+    contradicted.into_iter().fold(learned, better_of)
+}
+
+fn better_of(first: Learned<SignedDnf>, second: Learned<SignedDnf>) -> Learned<SignedDnf> {
+    match is_better(&first, &second) {
+        true => noting_stop(first, second.ending),
+        false => noting_stop(second, first.ending),
+    }
+}
+
+/// A result that misfits rows counts as cut short if its rival was.
+fn noting_stop(mut kept: Learned<SignedDnf>, rival: Ending) -> Learned<SignedDnf> {
+    if rival == Ending::CutShort && kept.ending != Ending::Fitted {
+        kept.ending = Ending::CutShort;
+    }
+    kept
+}
+
+/// What is left of each term without its negated literals.
+fn without_negations(formula: &SignedDnf) -> Vec<Term> {
+    let plain = |term| Literal::of_term(term).filter(|at| !at.negated).map(Literal::code).collect();
+    formula.terms().iter().map(plain).filter(|term: &Term| term.width() > 0).collect()
 }
 
 /// Whether nothing is left for the tolerant search to improve.
@@ -145,7 +201,8 @@ fn is_settled(learned: &Learned<SignedDnf>, sample: &Sample) -> bool {
     match learned.ending {
         Ending::Fitted if learned.trust.rows == Sufficiency::Complete => true,
         Ending::Fitted => {
-            learned.trust.weak_terms == 0 && !strays::has_split_term(&learned.formula, sample)
+            learned.trust.weak_terms == 0
+                && strays::split_terms(&learned.formula, sample).is_empty()
         }
         Ending::CutShort | Ending::OneLabel => true,
         _ => false,
@@ -153,17 +210,17 @@ fn is_settled(learned: &Learned<SignedDnf>, sample: &Sample) -> bool {
 }
 
 /// Held-out examples decide if they plainly can. Otherwise the shorter description does.
-fn is_better(exact: &Learned<SignedDnf>, tolerant: &Learned<SignedDnf>) -> bool {
-    let [own, other] = [exact, tolerant].map(|learned| learned.trust.held_out_errors as f64);
-    if exact.trust.held_out == tolerant.trust.held_out
-        && (own - other).abs() > 2.0 * (own + other).sqrt()
+fn is_better(learned: &Learned<SignedDnf>, rival: &Learned<SignedDnf>) -> bool {
+    let [own, other] = [learned, rival].map(|learned| learned.trust.held_out_errors as f64);
+    if learned.trust.held_out == rival.trust.held_out
+        && (own - other).abs() > PLAIN_DEVIATIONS * (own + other).sqrt()
     {
         return own < other;
     }
-    let did_its_best = matches!(exact.ending, Ending::Fitted | Ending::Contradiction { .. });
+    let did_its_best = matches!(learned.ending, Ending::Fitted | Ending::Contradiction { .. });
     let favour =
-        if did_its_best && exact.fit.error() < tolerant.fit.error() { EXACTNESS } else { 0.0 };
-    length(exact) <= length(tolerant) + favour
+        if did_its_best && learned.fit.error() < rival.fit.error() { EXACTNESS } else { 0.0 };
+    length(learned) <= length(rival) + favour
 }
 
 /// The nats that it takes to write down the formula, and which examples it gets wrong.

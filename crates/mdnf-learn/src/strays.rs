@@ -1,4 +1,4 @@
-//! A few wrong labels in a large sample that a formula fits all the same.
+//! A few wrong labels in a large sample that a formula fits all the same, or all but a few rows.
 //!
 //! A positive row that should be negative gets a wide term of its own. A negative row that should
 //! be positive splits its term into several, each with one more literal.
@@ -6,7 +6,7 @@
 use std::iter::zip;
 
 use itertools::Itertools;
-use mdnf_core::{Sample, SignedDnf};
+use mdnf_core::{Sample, SignedDnf, Term};
 use rustc_hash::FxBuildHasher;
 
 use crate::covering::{Prices, entropy};
@@ -30,19 +30,28 @@ pub(crate) fn remove(
     form: Form,
     exact: Learned<SignedDnf>,
 ) -> Learned<SignedDnf> {
-    // Reshaping a long tail of rare terms breaks more rows than any split term makes up for.
     let has_long_tail =
         exact.trust.weak_terms > (FEW as usize).max(exact.formula.terms().len() / 8);
-    if !has_dear_weak_terms(&exact) && (has_long_tail || !has_split_term(&exact.formula, sample)) {
+    let wholes = split_terms(&exact.formula, sample);
+    // A formula with negations comes from a glance, which leaves its weak terms unpolished.
+    let is_suspect = !wholes.is_empty() || exact.formula.to_monotone().is_none();
+    // Reshaping a long tail of rare terms breaks more rows than any split term makes up for.
+    let formula = if has_dear_weak_terms(&exact) || is_suspect && !has_long_tail {
+        tolerant::repair(learner, sample, form, exact.formula.terms())
+    } else if !wholes.is_empty() {
+        SignedDnf::new(sample.vars(), [exact.formula.terms(), &wholes].concat())
+            .expect("these are its terms and parts of them")
+            .reduce()
+    } else {
         return exact;
-    }
-    let formula = tolerant::repair(learner, sample, form, exact.formula.terms());
+    };
     let fit = Fit::measure_signed(&formula, sample);
-    let changed = fit.missed + fit.false_alarms;
-    let saved =
-        Prices::of_signed(&exact.formula) - Prices::of_signed(&formula) - fit.naming_errors();
-    if changed == 0 || saved <= SAVING * fit.naming_errors() * if changed > FEW { 2.0 } else { 1.0 }
-    {
+    let [before, after] =
+        [&exact.formula, &formula].map(|formula| formula.evaluate_all(sample.inputs()));
+    let changed = sample.total_in(&(&(&before ^ &after) & &(&after ^ sample.labels())));
+    let naming = fit.naming_errors() - exact.fit.naming_errors();
+    let saved = Prices::of_signed(&exact.formula) - Prices::of_signed(&formula) - naming;
+    if changed == 0 || saved <= SAVING * naming * if changed > FEW { 2.0 } else { 1.0 } {
         return exact;
     }
     let test = HeldOut {
@@ -55,7 +64,12 @@ pub(crate) fn remove(
     Learned { formula, fit, ending: Ending::Noisy, trust }
 }
 
-pub(crate) fn has_split_term(formula: &SignedDnf, sample: &Sample) -> bool {
+pub(crate) fn are_few(fit: &Fit) -> bool {
+    fit.missed + fit.false_alarms <= FEW
+}
+
+/// The terms that a few wrong labels seem to have split.
+pub(crate) fn split_terms(formula: &SignedDnf, sample: &Sample) -> Vec<Term> {
     let rests =
         formula.terms().iter().flat_map(|term| term.vars().iter().map(|&var| term.without(var)));
     let shared =
@@ -64,8 +78,11 @@ pub(crate) fn has_split_term(formula: &SignedDnf, sample: &Sample) -> bool {
         .expect("these are parts of its terms");
     let is_nearly_right =
         |term: &TermFit| term.support >= RIGHT_TO_WRONG * term.false_alarms.max(1);
-    !shared.terms().is_empty()
-        && Fit::measure_signed(&shared, sample).terms.iter().any(is_nearly_right)
+    if shared.terms().is_empty() {
+        return Vec::new();
+    }
+    let fits = zip(shared.terms(), Fit::measure_signed(&shared, sample).terms);
+    fits.filter(|(_, fit)| is_nearly_right(fit)).map(|(term, _)| term.clone()).collect()
 }
 
 /// Whether the terms with one row of their own take far longer to write down than those rows.

@@ -17,6 +17,10 @@ const TRIES: usize = 4;
 const FAILURES: usize = 3;
 /// The most terms that one shake takes out.
 const MOST_SHAKEN: usize = 3;
+/// Each after the first is the closest to the first among so many random terms.
+const DRAWN: usize = 4;
+/// Sweeps go on while each lowers the cost by this share.
+const LEAST_GAIN: f64 = 0.005;
 
 /// Says whether the caller wants the search to end, given the terms and the work so far.
 pub(super) type Stop<'a> = dyn FnMut(&Rules, u64) -> bool + 'a;
@@ -74,7 +78,8 @@ impl<'a> Climber<'a> {
                         .filter(|&&code| first.contains(code))
                         .count()
                 };
-                let drawn = [(); 4].map(|()| self.rng.random_range(0..self.rules.terms().len()));
+                let drawn =
+                    [(); DRAWN].map(|()| self.rng.random_range(0..self.rules.terms().len()));
                 self.rules.remove(drawn.into_iter().max_by_key(shared).expect("some were drawn"));
             }
             let kept = self.rules.terms().len();
@@ -144,7 +149,7 @@ impl<'a> Climber<'a> {
                 }
                 self.reshape(index, costs);
             }
-            if self.rules.cost(costs) >= 0.995 * before {
+            if self.rules.cost(costs) >= (1.0 - LEAST_GAIN) * before {
                 return;
             }
         }

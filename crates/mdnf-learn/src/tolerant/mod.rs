@@ -1,6 +1,7 @@
 //! The search for labels that no short formula fits exactly. docs/learner.md explains it.
 
 mod climb;
+mod condense;
 mod parsimony;
 mod problem;
 mod rules;
@@ -13,6 +14,7 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use self::climb::{Climber, Stop};
+pub(crate) use self::condense::condense;
 pub(crate) use self::problem::Form;
 use self::problem::{Costs, Problem};
 use self::rules::Rules;
@@ -30,6 +32,9 @@ const PATIENCE: (f64, f64) = (30.0, 3.0);
 /// Or after this much work, about a tenth of a second.
 const SHAKING_WORK: f64 = 2e8;
 
+/// The work between reports of progress. On few rows, a step takes no longer than a report of it.
+const WORK_PER_REPORT: u64 = 1_000_000;
+
 /// A start that costs more than this many times the cheapest is not worth a climb.
 const HOPEFUL: f64 = 1.5;
 
@@ -46,8 +51,8 @@ pub(crate) fn learn(
     let holdout = Holdout::draw(sample, rng);
     let (mut work_when_asked, mut stopped) = (None, false);
     let stop = &mut |rules: &Rules, work: u64| {
-        // On few rows, a step takes no longer than a report of it.
-        if !stopped && work_when_asked.is_none_or(|then: u64| work.abs_diff(then) > 1_000_000) {
+        if !stopped && work_when_asked.is_none_or(|then: u64| work.abs_diff(then) > WORK_PER_REPORT)
+        {
             work_when_asked = Some(work);
             stopped = watch(&rules.progress()).is_break();
         }
