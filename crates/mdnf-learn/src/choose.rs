@@ -80,7 +80,7 @@ fn exact_or_tolerant(
     };
     let mut tolerant = tolerant::learn(learner, sample, form, &hint, &mut watch);
     // On a monotone target, a search that may negate spends negations on keeping out single rows.
-    if tolerant.formula.to_monotone().is_none()
+    if has_few_negations(&tolerant.formula)
         && tolerant.ending != Ending::CutShort
         && !(has_form && is_better(&exact, &tolerant))
         && !some_variable_leans_negative(sample, learner.backend)
@@ -188,6 +188,12 @@ fn noting_stop(mut kept: Learned<SignedDnf>, rival: Ending) -> Learned<SignedDnf
         kept.ending = Ending::CutShort;
     }
     kept
+}
+
+/// Whether some literals are negated, but far fewer than the half that a signed target would have.
+fn has_few_negations(formula: &SignedDnf) -> bool {
+    let literals = formula.terms().iter().flat_map(Literal::of_term);
+    (1..=formula.literals() / 4).contains(&literals.filter(|literal| literal.negated).count())
 }
 
 /// What is left of each term without its negated literals.
