@@ -1,0 +1,156 @@
+//! One form for the result of every learner, with what each has to say about it.
+
+use mdnf::learn::paper::{self, Accuracy, Bias, Parameters, Shortfall, find_bias};
+use mdnf::learn::{CalibratedRun, Sufficiency, Trust};
+use mdnf::table::{Encoding, Note, Rule};
+use mdnf::{
+    CrossValidation, Dnf, Ending, Fit, Fitted, Learned, Model, SignedDnf, TermFit, named_model,
+};
+use serde_json::{Value, json};
+
+use crate::text::{counted, names_in, percent};
+
+/// What any learner found.
+pub struct Found {
+    pub model: Model,
+    /// The model's rules over bit columns, which are the table's own if it is of zeros and ones.
+    pub formula: SignedDnf,
+    /// Whether neither the user nor the labels said which class is positive.
+    pub chose_class: bool,
+    pub column_notes: Vec<Note>,
+    pub cross_validation: Option<CrossValidation>,
+    pub fit: Fit,
+    /// `None` if the formula errs and the learner does not know why.
+    pub ending: Option<Ending>,
+    /// Only the default learner holds examples out.
+    pub trust: Option<Trust>,
+    /// The learner's name and its own figures, for `--json`.
+    pub details: Value,
+    pub note: Option<String>,
+    pub warnings: Vec<String>,
+}
+
+impl Found {
+    /// Whether to cast doubt on a term. If the table lists every input, there is none.
+    pub fn doubts(&self, rule: &Rule) -> bool {
+        let is_sure = self.trust.is_some_and(|trust| trust.rows == Sufficiency::Complete);
+        let is_weak = rule.evidence.unique < TermFit::STRONG;
+        self.trust.is_some() && !is_sure && is_weak && self.model.as_constant().is_none()
+    }
+
+    fn measured(formula: Dnf, encoding: &Encoding) -> Self {
+        let fit = Fit::measure(&formula, encoding.sample());
+        let ending = (fit.error() == 0.0).then(|| match formula.as_constant() {
+            Some(_) => Ending::OneLabel,
+            None => Ending::Fitted,
+        });
+        let formula = formula.into();
+        Self {
+            model: named_model(encoding, &formula, &fit),
+            formula,
+            chose_class: false,
+            column_notes: encoding.notes().into(),
+            cross_validation: None,
+            fit,
+            ending,
+            trust: None,
+            details: Value::Null,
+            note: None,
+            warnings: Vec::new(),
+        }
+    }
+}
+
+pub(super) fn auto(fitted: Fitted, cross_validation: Option<CrossValidation>) -> Found {
+    let Fitted { model, learned, chose_class, notes, .. } = fitted;
+    let Learned { formula, fit, ending, trust, .. } = learned;
+    let is_cut_short = cross_validation
+        .iter()
+        .flat_map(|run| &run.folds)
+        .any(|fold| fold.ending == Ending::CutShort);
+    let warning = "the cross-validation was cut short, so its accuracy may be too low";
+    Found {
+        model,
+        formula,
+        chose_class,
+        column_notes: notes,
+        cross_validation,
+        fit,
+        ending: Some(ending),
+        trust: Some(trust),
+        details: json!({"name": "auto"}),
+        note: None,
+        warnings: Vec::from_iter(is_cut_short.then(|| warning.into())),
+    }
+}
+
+pub(super) fn calibrated(run: CalibratedRun, degree: usize, encoding: &Encoding) -> Found {
+    let details = json!({
+        "name": "calibrated",
+        "guaranteed": false,
+        "degree": degree,
+        "rounds": run.rounds,
+        "hyperedges": run.hyperedges,
+        "candidates": run.candidates,
+    });
+    let note = Some("the calibrated algorithm carries no guarantee".into());
+    let misfit =
+        "the formula does not fit every example; try another --degree, or --algorithm auto";
+    let warnings = Vec::from_iter((!run.fits).then(|| misfit.into()));
+    Found { details, note, warnings, ..Found::measured(run.formula, encoding) }
+}
+
+pub(super) fn paper(
+    run: paper::Run,
+    parameters: Parameters,
+    guesses: Option<usize>,
+    accuracy: Accuracy,
+    encoding: &Encoding,
+) -> Found {
+    let found = Found::measured(run.formula, encoding);
+    let (epsilon, delta) = (accuracy.epsilon(), accuracy.delta());
+    let mut warnings = Vec::new();
+    if let Some(Shortfall { needed, available }) = run.shortfall {
+        let available = counted(available, "example");
+        warnings
+            .push(format!("too short for the guarantee: it has {available} and needs {needed}"));
+    }
+    if let Some(Bias { set, share }) = find_bias(encoding.sample()) {
+        let names = names_in(&set, &encoding.names());
+        let event = match &names[..] {
+            [first, second] => format!("{first:?} and {second:?} differ"),
+            _ => format!("{:?} is 1", names[0]),
+        };
+        let share = percent(share);
+        warnings.push(format!(
+            "the guarantee needs uniform inputs, but {event} in {share} of the examples"
+        ));
+    }
+    if found.fit.error() > epsilon {
+        warnings.push(format!(
+            "the error on this table is above epsilon = {epsilon}: the parameters may not hold \
+             for its formula; try --algorithm auto"
+        ));
+    }
+    let premise = match guesses {
+        Some(_) => "the rows are independent and uniform",
+        None => "the rows are independent and uniform, and the parameters hold",
+    };
+    let note = warnings.is_empty().then(|| {
+        format!("if {premise}, the error is at most {epsilon} but for a chance of {delta}")
+    });
+    let details = json!({
+        "name": "paper",
+        "guaranteed": warnings.is_empty(),
+        "degree": parameters.set_size,
+        "alpha": parameters.alpha,
+        "upsilon": parameters.upsilon,
+        "gamma": parameters.gamma,
+        "kappa": parameters.max_width,
+        "guesses": guesses,
+        "hyperedges": run.hypergraph.edge_count(),
+        "candidates": run.candidates,
+        "examples_needed": run.shortfall.map(|shortfall| shortfall.needed),
+    });
+    Found { details, note, warnings, ..found }
+}
