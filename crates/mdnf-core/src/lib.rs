@@ -1,25 +1,4 @@
-//! The vocabulary that the `mdnf` crates share: variables, points of the Boolean cube, terms,
-//! monotone DNFs, bit columns, labelled samples and the example oracle.
-//!
-//! ```
-//! use mdnf_core::{Columns, Dnf, Point, Term};
-//!
-//! // x0 x1 ∨ x2
-//! let formula = Dnf::new(3, vec![Term::of([0, 1]), Term::of([2])])?;
-//! assert!(formula.evaluate(&Point::from_iter([true, true, false])));
-//!
-//! // Row r of these columns spells r in binary.
-//! let cube = Columns::from_fn(3, 8, |row, var| row >> var.index() & 1 == 1);
-//! assert_eq!(formula.evaluate_all(&cube).count_ones(), 5);
-//! # Ok::<(), mdnf_core::Error>(())
-//! ```
-//!
-//! # Bit order
-//!
-//! Item `i` of any packed sequence is bit `i % 64` of word `i / 64`, counting from the least
-//! significant bit. Bits past the last item are zero.
-//!
-//! This crate knows nothing of files, random generators, threads or learners.
+#![doc = include_str!("../README.md")]
 
 mod absorb;
 mod aligned;

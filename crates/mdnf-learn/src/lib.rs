@@ -1,20 +1,4 @@
-//! Learners that recover a monotone DNF from labelled examples.
-//!
-//! ```
-//! use mdnf_core::Oracle;
-//! use mdnf_learn::Learner;
-//! use mdnf_random::{ExampleOracle, RandomDnf};
-//!
-//! let target = RandomDnf::new(32, 32)?.draw(1);
-//! let sample = ExampleOracle::new(target.clone(), 1).draw(8000);
-//!
-//! let learned = Learner::default().learn(&sample);
-//! assert_eq!(learned.formula, target.reduce());
-//! # Ok::<(), mdnf_random::Error>(())
-//! ```
-//!
-//! The learners know only monotone DNF over bit columns. They open no files and print nothing,
-//! and they run on the current rayon pool.
+#![doc = include_str!("../README.md")]
 
 mod calibrated;
 mod choose;

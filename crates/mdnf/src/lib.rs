@@ -1,20 +1,4 @@
-//! Finds the OR-of-ANDs formula behind labelled examples.
-//!
-//! ```
-//! use mdnf::random::{ExampleOracle, RandomDnf};
-//! use mdnf::{Learner, Oracle};
-//!
-//! let target = RandomDnf::new(20, 8)?.draw(1);
-//! let sample = ExampleOracle::new(target.clone(), 1).draw(5000);
-//!
-//! let learned = Learner::default().learn(&sample);
-//! assert_eq!(learned.formula, target.reduce());
-//! # Ok::<(), mdnf::random::Error>(())
-//! ```
-//!
-//! This crate gathers the `mdnf-*` crates under one name. [`Fitter`] joins them, to learn named
-//! rules from a [`Table`] of typed columns.
-//! Turn off the default `cli` feature to leave out the binary and its dependencies.
+#![doc = include_str!("../README.md")]
 
 mod cross_validation;
 mod fitter;
