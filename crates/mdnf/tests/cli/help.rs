@@ -13,5 +13,6 @@ fn every_command_explains_itself() {
         "check --help",
         "fourier --help",
         "cliques --help",
+        "completions --help",
     ]));
 }

@@ -3,6 +3,7 @@
 mod algorithms;
 mod check;
 mod cliques;
+mod completions;
 mod errors;
 mod fourier;
 mod help;

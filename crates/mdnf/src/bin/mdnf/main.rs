@@ -4,6 +4,7 @@ mod algorithm;
 mod check;
 mod cliques;
 mod compare;
+mod completions;
 mod console;
 mod files;
 mod fourier;
@@ -61,6 +62,8 @@ enum Command {
     Fourier(fourier::Coefficients),
     /// List or count the cliques of a graph or a uniform hypergraph
     Cliques(cliques::ListCliques),
+    /// Print a script that makes a shell complete these commands and their options
+    Completions(completions::Completions),
 }
 
 impl Cli {
@@ -78,6 +81,7 @@ impl Cli {
             Command::Check(command) => command.run(console),
             Command::Fourier(command) => command.run(console),
             Command::Cliques(command) => command.run(console),
+            Command::Completions(command) => command.run(),
         })
     }
 }
