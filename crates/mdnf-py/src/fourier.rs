@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use mdnf::fourier::{self, Accumulator, Coefficient};
-use mdnf::{Term, Var};
-use numpy::{IntoPyArray, PyArray1};
+use mdnf::{BitColumn, Columns, Sample, Term, Var};
+use numpy::{IntoPyArray, PyArray1, PyArrayMethods};
 use pyo3::prelude::*;
 
 use crate::cells::{Table, sample_of};
@@ -70,8 +70,42 @@ pub struct Fourier {
 
 type Listed = Vec<(Vec<usize>, f64)>;
 
+/// A [`Source`] as it is pickled: counts, or the variables, rows, packed columns and row counts
+/// of a sample whose labels are its last column.
+#[derive(FromPyObject, IntoPyObject)]
+enum Pickled<'py> {
+    Counts(Bound<'py, Counts>),
+    Rows(usize, usize, Words<'py>, Option<Words<'py>>),
+}
+
+type Words<'py> = Bound<'py, PyArray1<u64>>;
+
 #[pymethods]
 impl Fourier {
+    #[new]
+    fn new(pickled: Pickled<'_>, biased: bool, threads: usize) -> PyResult<Self> {
+        let source = match pickled {
+            Pickled::Counts(counts) => Source::Counts(counts.get().0.clone()),
+            Pickled::Rows(vars, rows, words, counts) => {
+                let counts = counts.map(|counts| counts.to_vec()).transpose()?;
+                Source::Rows(Arc::new(unpack(vars, rows, words.to_vec()?, counts)?))
+            }
+        };
+        Ok(Self { source, biased, threads })
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<(Pickled<'py>, bool, usize)> {
+        let pickled = match &self.source {
+            Source::Counts(counts) => Pickled::Counts(Bound::new(py, Counts(counts.clone()))?),
+            Source::Rows(table) => {
+                let sample = sample_of(table)?;
+                let counts = sample.counts().map(|counts| PyArray1::from_slice(py, counts));
+                Pickled::Rows(sample.vars(), sample.rows(), pack(sample).into_pyarray(py), counts)
+            }
+        };
+        Ok((pickled, self.biased, self.threads))
+    }
+
     #[staticmethod]
     fn of_table(table: &Table, biased: bool, threads: usize) -> PyResult<Self> {
         sample_of(&table.0)?;
@@ -120,6 +154,28 @@ impl Fourier {
             question(&view).map_err(invalid)
         })
     }
+}
+
+fn pack(sample: &Sample) -> Vec<u64> {
+    let columns = Var::all(sample.vars()).map(|var| sample.inputs().column(var));
+    Vec::from_iter(columns.chain([sample.labels().words()])).concat()
+}
+
+fn unpack(
+    vars: usize,
+    rows: usize,
+    words: Vec<u64>,
+    counts: Option<Vec<u64>>,
+) -> PyResult<mdnf::Table> {
+    let all = Columns::from_packed_columns(words, vars.saturating_add(1), rows).map_err(invalid)?;
+    let labels = BitColumn::from_words(all.column(Var::new(vars)), rows);
+    let features = Vec::from_iter(Var::all(vars));
+    let mut sample = Sample::new(all.select(&features), labels).map_err(invalid)?;
+    if let Some(counts) = counts {
+        sample = sample.with_counts(counts).map_err(invalid)?;
+    }
+    let names = features.iter().map(Var::to_string).collect();
+    mdnf::Table::from_sample(sample, names, Some("y".into())).map_err(invalid)
 }
 
 fn term(positions: &[u32]) -> Term {

@@ -28,6 +28,9 @@ struct Settings {
     positive: Option<String>,
 }
 
+/// A rule: the column and the text of each condition, then its support, unique and wrong examples.
+type Described = (Vec<(usize, String)>, u64, u64, u64);
+
 #[pymethods]
 impl Model {
     #[new]
@@ -105,10 +108,16 @@ impl Model {
         String::from_utf8(text).map_err(invalid)
     }
 
-    fn rules(&self) -> Vec<(Vec<String>, u64, u64, u64)> {
+    fn rules(&self) -> Vec<Described> {
         let entry = |rule: &Rule| {
             let seen = rule.evidence;
-            (self.0.describe(rule), seen.positives, seen.unique, seen.negatives)
+            let columns = rule.conditions.iter().map(|condition| condition.column);
+            (
+                columns.zip(self.0.describe(rule)).collect(),
+                seen.positives,
+                seen.unique,
+                seen.negatives,
+            )
         };
         self.0.rules.iter().map(entry).collect()
     }

@@ -77,3 +77,17 @@ def test_an_accumulator_keeps_the_first_names_it_meets():
     assert counts != Accumulator(["b", "a"], 1).add(X.to_numpy(), y)
     with pytest.raises(ValueError, match="'b' where 'a'"):
         counts.add(X[["b", "a"]], y)
+
+
+@pytest.mark.parametrize("biased", [False, True])
+def test_a_pickle_gives_the_same_coefficients(planted, biased):
+    _, X, y = planted
+    X = pd.DataFrame(X).add_prefix("f")
+    for view in (
+        Fourier(X, y, biased=biased),
+        Fourier(X, y, np.arange(len(y)) % 3, biased=biased),
+        Accumulator(X.shape[1], 2).add(X, y).fourier(biased=biased),
+    ):
+        copy = pickle.loads(pickle.dumps(view))
+        assert copy.above(2, 0) == view.above(2, 0)
+        assert copy.radius(["f0", "f1"]) == view.radius(["f0", "f1"])

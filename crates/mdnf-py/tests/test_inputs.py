@@ -16,9 +16,10 @@ LAYOUTS = {
 }
 
 
-def assert_same_model(X, plain, y):
+def assert_same_model(X, plain, y, has_dates=False):
     found, expected = DNFClassifier().fit(X, y), DNFClassifier().fit(plain, y)
-    assert found.rules_ == expected.rules_
+    assert found.to_sql() == expected.to_sql()
+    assert has_dates or found.rules_ == expected.rules_
     assert len(found.rules_) > 0
     np.testing.assert_array_equal(found.predict_proba(X), expected.predict_proba(plain))
 
@@ -98,7 +99,19 @@ def test_mixed_rows_keep_their_numbers(loans):
 def test_dates_are_seconds(convert):
     seconds = pd.DataFrame({"at": np.where(np.arange(200) % 9, np.arange(200) * 86400.0, np.nan)})
     dates = pd.DataFrame({"at": pd.to_datetime(seconds["at"], unit="s")})
-    assert_same_model(convert(dates), seconds, seconds["at"] > 1e7)
+    assert_same_model(convert(dates), seconds, seconds["at"] > 1e7, has_dates=True)
+
+
+@pytest.mark.parametrize("convert", [lambda X: X, pl.from_pandas, lambda X: X.astype(object)])
+def test_rules_show_dates_as_dates(convert):
+    days = pd.date_range("2024-01-01", periods=100).repeat(8)
+    X = pd.DataFrame({"at": days.where(np.arange(800) % 9 > 0), "load": np.arange(800) % 8 * 1.5})
+    y = X["at"].between("2024-02-01", "2024-02-29") | (X["load"] > 10)
+    when, load = map(str, DNFClassifier().fit(convert(X), y).rules_)
+    low, high = when.split(" <= at < ")
+    assert "2024-01-31" < low <= "2024-02-01"
+    assert "2024-02-29" < high <= "2024-03-01"
+    assert load == "load >= 10"
 
 
 def test_masked_cells_are_missing():
@@ -108,7 +121,8 @@ def test_masked_cells_are_missing():
 
 def test_masked_dates_are_seconds():
     seconds = np.ma.masked_equal(np.arange(200)[:, None] % 50, 9)
-    assert_same_model((seconds * 10**9).astype("M8[ns]"), seconds, seconds.data[:, 0] > 30)
+    dates = (seconds * 10**9).astype("M8[ns]")
+    assert_same_model(dates, seconds, seconds.data[:, 0] > 30, has_dates=True)
 
 
 def test_integers_that_numpy_lacks_are_read():

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections.abc import Collection
 from numbers import Real
 from os import PathLike, fspath
 from pathlib import Path
@@ -17,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from mdnf import _data, _native
 from mdnf._data import Data
 from mdnf._options import RandomState, Settings, seed_of, threads_of, whole
-from mdnf._rules import Rule, Rules
+from mdnf._rules import Rule, Rules, with_dates
 
 
 class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -106,9 +107,11 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         for note in notes:
             warnings.warn(note, UserWarning, stacklevel=2)
 
+        dates = {column for column in model.used_columns() if _data.holds_dates(X, column)}
+
         # Last, so that a fit that fails or is interrupted leaves the earlier model whole.
         validate_data(self, X, skip_check_array=True)
-        self._adopt(model, classes, words.index(model.labels()[1]))
+        self._adopt(model, classes, words.index(model.labels()[1]), dates)
         # The bound counts examples, and rounding makes many of each row.
         is_rounded = weights is not None and (weights % 1).any()
         self.error_bound_ = np.nan if is_rounded else error_bound
@@ -189,9 +192,20 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             positive=positive,
         )
 
-    def _adopt(self, model: _native.Model, classes: NDArray[Any], positive_index: int) -> None:
+    def _adopt(
+        self,
+        model: _native.Model,
+        classes: NDArray[Any],
+        positive_index: int,
+        dates: Collection[int] = (),
+    ) -> None:
         self._model, self.classes_, self._positive_index = model, classes, positive_index
-        rules = tuple(Rule(tuple(rule[0]), *rule[1:]) for rule in model.rules())
+        rules = tuple(
+            Rule(
+                tuple(with_dates(text) if at in dates else text for at, text in rule[0]), *rule[1:]
+            )
+            for rule in model.rules()
+        )
         labels = classes.tolist()
         self.rules_ = Rules(rules, labels[positive_index], labels[1 - positive_index])
 

@@ -74,6 +74,15 @@ def cells_of(X: Data, wanted: Collection[int] | None = None) -> _native.Cells:
     return cells
 
 
+def holds_dates(X: Data, position: int) -> bool:
+    """Whether the first cell that is present in this column of a checked `X` is a date."""
+    if scipy.sparse.issparse(X):
+        return False
+    column = X.iloc[:, position] if _is_frame(X, "pandas") else X[:, position]
+    first = next((cell for cell in column if not is_missing(cell)), None)
+    return isinstance(first, date | np.datetime64)
+
+
 def weights_of(sample_weight: ArrayLike | None, rows: int) -> NDArray[np.float64] | None:
     if sample_weight is None:
         return None

@@ -30,7 +30,7 @@ class Fourier:
     """The coefficients of a sample, which is held packed. Each question counts what it needs.
 
     `counts` says how many examples each row stands for. With `biased`, the basis is the p-biased
-    one of the features' means, which suits features that are not 1 half the time.
+    one of the features' means, which suits features that are not 1 half the time. It pickles.
     """
 
     def __init__(
