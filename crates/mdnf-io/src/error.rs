@@ -1,6 +1,9 @@
 use std::{fmt, io};
 
-use crate::{CATEGORY_LIMIT, CELL_LIMIT, COLUMN_LIMIT, EXPANSION_LIMIT, LINE_LIMIT};
+use crate::{
+    CATEGORY_LIMIT, CELL_LIMIT, COLUMN_LIMIT, EXPANSION_LIMIT, LINE_LIMIT, ROW_LIMIT,
+    UNZIPPED_LIMIT, UNZIPPED_RATIO_LIMIT,
+};
 
 /// Why a file could not be read, and where. It displays as one line.
 #[derive(Debug)]
@@ -59,6 +62,8 @@ pub enum ErrorKind {
     CutOffGzip { lines: usize },
     #[error("the gzip data is damaged ({0}); copy or download the file again")]
     DamagedGzip(io::Error),
+    #[error("the gzip data unzips past the limit of {} MiB and {UNZIPPED_RATIO_LIMIT} times its own size; if that is meant, unzip it first", UNZIPPED_LIMIT >> 20)]
+    GzipBomb,
     #[error("the file holds NUL bytes, so it is not text; save it as UTF-8, plain or gzipped")]
     NotText,
     #[error("the file is empty")]
@@ -70,6 +75,8 @@ pub enum ErrorKind {
     UnclosedQuote,
     #[error("there are more columns than the limit of {COLUMN_LIMIT}")]
     TooManyColumns,
+    #[error("there are more rows than the limit of {ROW_LIMIT}; merge equal rows and give --count")]
+    TooManyRows,
     #[error("the file has a header but no rows")]
     NoRows,
     #[error("the row has {}, expected {expected} as on line {model_line}", counted(*found, "cell"))]

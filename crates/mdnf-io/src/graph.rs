@@ -5,7 +5,7 @@ use mdnf_hyper::{Hypergraph, Var};
 use rayon::prelude::*;
 
 use crate::error::excerpt;
-use crate::text::{Blocks, lines};
+use crate::text::{Blocks, parsed};
 use crate::{Error, ErrorKind};
 
 /// A hypergraph as a file holds it.
@@ -27,15 +27,11 @@ pub struct NumberedGraph {
 /// # Errors
 /// If the text is malformed or disagrees with its header, or the edges differ in size.
 pub fn read_graph(source: impl Read + Send) -> Result<NumberedGraph, Error> {
-    let mut blocks = Blocks::new(source)?;
-    let (mut parser, mut block, mut line) = (Parser::default(), Vec::new(), 1);
-    while blocks.read(&mut block).map_err(|kind| kind.before(line))? {
-        for text in lines(&block) {
-            parser.read_line(text.trim_ascii(), line).map_err(|kind| kind.at(line))?;
-            line += 1;
-        }
-    }
-    if line == 1 { Err(ErrorKind::Empty.into()) } else { parser.finish() }
+    let (mut blocks, mut parser) = (Blocks::new(source)?, Parser::default());
+    // Refuses an empty file.
+    blocks.peek(|_| ())?;
+    blocks.for_each_line(|text, line| parser.read_line(text.trim_ascii(), line))?;
+    parser.finish()
 }
 
 #[derive(Default)]
@@ -170,5 +166,5 @@ fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn number(word: &[u8]) -> Option<u64> {
-    str::from_utf8(word).ok()?.parse().ok()
+    parsed(word)
 }

@@ -22,5 +22,7 @@ pub use model::{MODEL_VERSION, read_model, write_model};
 pub use output::Output;
 pub use pla::{EXPANSION_LIMIT, write_pla};
 pub use sql::write_sql;
-pub use table::{CATEGORY_LIMIT, CELL_LIMIT, Streamed, TableFile, read_table, stream_table};
-pub use text::{LINE_LIMIT, open};
+pub use table::{
+    CATEGORY_LIMIT, CELL_LIMIT, ROW_LIMIT, Streamed, TableFile, read_table, stream_table,
+};
+pub use text::{LINE_LIMIT, UNZIPPED_LIMIT, UNZIPPED_RATIO_LIMIT, open, printable, printable_json};

@@ -7,7 +7,7 @@ use std::num::NonZeroUsize;
 use mdnf_table::{Classes, Condition, Evidence, Heading, Model, Rule, Spelling, Test, Value};
 use serde::{Deserialize, Serialize};
 
-use crate::text::Blocks;
+use crate::text::{Blocks, printable, printable_json};
 use crate::{Error, ErrorKind, read_dnf};
 
 const FORMAT: &str = "mdnf-model";
@@ -28,7 +28,7 @@ pub fn read_model(source: impl Read + Send) -> Result<Model, Error> {
         return Ok(Model::from_formula(&named.formula, named.names));
     }
     let text = text.trim_ascii_end();
-    let damaged = |error: serde_json::Error| ErrorKind::DamagedModel(error.to_string());
+    let damaged = |error: serde_json::Error| ErrorKind::DamagedModel(printable(&error.to_string()));
     let Stamp { format, version } = serde_json::from_slice(text).map_err(damaged)?;
     if format != FORMAT {
         return Err(ErrorKind::NotAModel.into());
@@ -47,8 +47,7 @@ pub fn read_model(source: impl Read + Send) -> Result<Model, Error> {
 /// # Errors
 /// If `out` does.
 pub fn write_model(mut out: impl Write, model: &Model) -> io::Result<()> {
-    serde_json::to_writer_pretty(&mut out, &ModelFile::of(model))?;
-    writeln!(out)
+    writeln!(out, "{}", printable_json(&serde_json::to_string_pretty(&ModelFile::of(model))?))
 }
 
 /// What every version has.

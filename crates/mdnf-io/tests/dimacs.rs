@@ -40,6 +40,17 @@ fn typed_forms_read_as_the_clean_one() {
 }
 
 #[test]
+fn a_gzip_bomb_is_refused() {
+    let mut member = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    std::io::Write::write_all(&mut member, format!("{}\n", "c".repeat(1 << 20)).as_bytes())
+        .unwrap();
+    let member = member.finish().unwrap();
+    let refusal = |mebibytes| read_dnf(&member.repeat(mebibytes)[..]).unwrap_err().to_string();
+    assert!(refusal(255).contains("no header"));
+    assert!(refusal(257).contains("unzips past the limit of 256 MiB"));
+}
+
+#[test]
 fn bad_formulas_are_refused_with_the_place_and_cause() {
     for (text, message) in [
         ("", "f: the file is empty"),

@@ -1,6 +1,10 @@
 //! `model.json` and SQL. `model-v1.json` stands for the files that users have saved: never edit it.
 
 use mdnf_io::{CsvOptions, Target, read_model, read_table, write_model, write_sql};
+use mdnf_table::{Test, Value};
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
 
 const VERSION_1: &str = include_str!("model-v1.json");
 
@@ -27,6 +31,30 @@ fn reading_undoes_writing() {
 }
 
 #[test]
+fn any_words_and_numbers_read_back_exactly() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let letters = Vec::from_iter("a1 \"'\\\n\0\u{7f}\u{9b}\u{202e}é🙂".chars());
+    for _ in 0..300 {
+        let mut model = read_model(VERSION_1.as_bytes()).unwrap();
+        for (place, condition) in model.rules[0].conditions.iter_mut().enumerate() {
+            let word = String::from_iter((0..6).map(|_| letters.choose(&mut rng).unwrap()));
+            let number = Some(f64::from_bits(rng.random())).filter(|number| number.is_finite());
+            model.columns[place].name += &word;
+            condition.or_missing = rng.random();
+            condition.test = match (rng.random_range(0..3), number) {
+                (0, Some(number)) => Test::AtLeast(number),
+                (1, Some(number)) => Test::IsNot(Value::Number(number)),
+                _ => Test::Is(Value::Word(word)),
+            };
+        }
+        model.otherwise.negatives = rng.random();
+        let mut text = Vec::new();
+        write_model(&mut text, &model).unwrap();
+        assert_eq!(read_model(&text[..]).unwrap(), model);
+    }
+}
+
+#[test]
 fn damaged_and_newer_files_are_refused_by_name() {
     let cases = [
         (VERSION_1.replace("\"version\": 1", "\"version\": 2, \"new\": 0"), "is of version 2"),
@@ -35,6 +63,7 @@ fn damaged_and_newer_files_are_refused_by_name() {
         (VERSION_1.replace("at_least", "at_most"), "unknown variant `at_most`"),
         (VERSION_1.replace("\"grade\", \"unused\"", "\"unused\""), "a rule uses \"grade\""),
         (VERSION_1.replace("\"unused\"", "\"age\""), "a column twice"),
+        (VERSION_1.replace("at_least", "at\\nleast"), "unknown variant `at\\nleast`"),
         ("{\"terms\": 3}".into(), "not a model"),
     ];
     for (text, cause) in cases {

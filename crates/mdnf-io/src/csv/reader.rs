@@ -8,6 +8,7 @@ use super::head::Head;
 use super::layout::Layout;
 use super::parse::{Packed, Parser, Spellings};
 use super::{CsvOptions, LineMap, Schema};
+use crate::table::check_rows;
 use crate::text::Blocks;
 use crate::{Error, ErrorKind};
 
@@ -102,6 +103,7 @@ impl<'a> CsvReader<'a> {
             let (sample, batch_lines) = batch?;
             lines.append(&batch_lines, rows, 0);
             rows += sample.rows();
+            check_rows(rows)?;
             batches.push(sample);
         }
         Ok(())

@@ -14,7 +14,7 @@ use super::parse::Spellings;
 use super::reader::Remainder;
 use super::{CsvOptions, CsvReader, Decimal, LineMap, Note, Schema, Variables, cell};
 use crate::error::excerpt;
-use crate::table::{Counts, TableFile, assemble};
+use crate::table::{Counts, TableFile, assemble, check_rows};
 use crate::text::{Blocks, Records};
 use crate::{Error, ErrorKind};
 
@@ -65,6 +65,7 @@ fn read_remainder(
             let part = part.or_else(|_| Stretch::parse(text, &layout, line))?;
             lines.append(&part.lines, rows, line);
             (rows, line) = (rows + part.rows, line + part.next_line);
+            check_rows(rows)?;
             columns.iter_mut().zip(part.pieces).for_each(|(cells, piece)| cells.push(piece));
         }
         match fault {

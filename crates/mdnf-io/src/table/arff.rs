@@ -5,7 +5,7 @@ use mdnf_table::{Categories, Column};
 
 use super::arff_tokens::{Token, tokens};
 use super::sparse::SparseColumn;
-use super::{Counts, TableFile, assemble, check_size};
+use super::{Counts, TableFile, assemble, check_rows, check_size};
 use crate::csv::Layout;
 use crate::error::excerpt;
 use crate::text::{Blocks, clean_name};
@@ -54,6 +54,7 @@ impl Parser {
                 self.read_row(row, text)?;
                 self.lines.push(self.rows, line);
                 self.rows += 1;
+                check_rows(self.rows)?;
                 if self.rows.saturating_mul(self.row_bits) > super::CELL_LIMIT {
                     return Err(ErrorKind::TooManyCells);
                 }

@@ -15,6 +15,9 @@ use crate::pla::{is_pla, read_examples};
 use crate::text::{Blocks, lines, words};
 use crate::{COLUMN_LIMIT, CsvOptions, CsvReader, Error, ErrorKind, LineMap, Note, Schema};
 
+/// The most rows in a table that is held whole. Learners number them in 32 bits.
+pub const ROW_LIMIT: usize = u32::MAX as usize;
+
 /// The most distinct words in a column.
 pub const CATEGORY_LIMIT: usize = 1 << 24;
 
@@ -118,8 +121,12 @@ pub(crate) fn check_size(rows: usize, columns: usize) -> Result<(), ErrorKind> {
     } else if rows.saturating_mul(columns) > CELL_LIMIT {
         Err(ErrorKind::TooManyCells)
     } else {
-        Ok(())
+        check_rows(rows)
     }
+}
+
+pub(crate) fn check_rows(rows: usize) -> Result<(), ErrorKind> {
+    if rows > ROW_LIMIT { Err(ErrorKind::TooManyRows) } else { Ok(()) }
 }
 
 /// How many examples each row stands for.
@@ -159,4 +166,15 @@ pub(crate) fn assemble(
     let table =
         builder.build()?.named(schema.has_header).with_target_position(layout.target_position());
     Ok(TableFile { table, notes: schema.notes, lines })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn rows_past_the_limit_are_refused() {
+        assert!(check_size(ROW_LIMIT, 1).is_ok());
+        assert!(matches!(check_size(ROW_LIMIT + 1, 1), Err(ErrorKind::TooManyRows)));
+    }
 }

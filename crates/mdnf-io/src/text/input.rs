@@ -1,11 +1,19 @@
 use std::fs::File;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Cursor, Read, Take};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 use crate::{Error, ErrorKind};
+
+/// The bytes of text that any gzipped input may hold.
+pub const UNZIPPED_LIMIT: u64 = 256 << 20;
+
+/// Past [`UNZIPPED_LIMIT`], the most bytes of text for each gzipped byte.
+///
+/// Gzip can reach 1,032, but gets this far only on text that is nearly all repeats.
+pub const UNZIPPED_RATIO_LIMIT: u64 = 500;
 
 /// Opens `path` for one of the readers. `-` is standard input.
 ///
@@ -31,7 +39,7 @@ impl<'a> Input<'a> {
         let gzip = magic == [0x1f, 0x8b];
         let source = Cursor::new(magic).chain(source);
         let bytes: Box<dyn Read + Send> =
-            if gzip { Box::new(MultiGzDecoder::new(source)) } else { Box::new(source) };
+            if gzip { Box::new(Unzipped::new(source)) } else { Box::new(source) };
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         Ok(Self { text: Box::new(text), gzip, breaks: [0; 2] })
     }
@@ -57,6 +65,7 @@ impl<'a> Input<'a> {
                     io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData if self.gzip => {
                         return Err(ErrorKind::DamagedGzip(error));
                     }
+                    io::ErrorKind::FileTooLarge if self.gzip => return Err(ErrorKind::GzipBomb),
                     _ => return Err(error.into()),
                 },
             }
@@ -68,5 +77,30 @@ impl<'a> Input<'a> {
         for (seen, byte) in self.breaks.iter_mut().zip(*b"\n\r") {
             *seen += memchr::memchr_iter(byte, text).count();
         }
+    }
+}
+
+/// A gzip decoder that stops at the limits.
+struct Unzipped<R> {
+    // `Take` only counts: its limit falls by each byte that is read.
+    decoder: MultiGzDecoder<Take<R>>,
+    given: u64,
+}
+
+impl<R: Read> Unzipped<R> {
+    fn new(source: R) -> Self {
+        Self { decoder: MultiGzDecoder::new(source.take(u64::MAX)), given: 0 }
+    }
+}
+
+impl<R: Read> Read for Unzipped<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.decoder.read(buffer)?;
+        self.given += read as u64;
+        let taken = u64::MAX - self.decoder.get_ref().limit();
+        if self.given > UNZIPPED_LIMIT.max(taken.saturating_mul(UNZIPPED_RATIO_LIMIT)) {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        Ok(read)
     }
 }

@@ -3,17 +3,19 @@
 
 mod blocks;
 mod input;
+mod printable;
 mod records;
 
 pub use blocks::LINE_LIMIT;
 pub(crate) use blocks::{Blocks, lines};
-pub use input::open;
+pub use input::{UNZIPPED_LIMIT, UNZIPPED_RATIO_LIMIT, open};
+pub use printable::{printable, printable_json};
 pub(crate) use records::{Record, Records};
 
 /// A name as one trimmed line, with nothing in it that a terminal would act on.
 pub(crate) fn clean_name(name: impl AsRef<[u8]>) -> String {
     let name = String::from_utf8_lossy(name.as_ref());
-    let pieces = name.split(char::is_control).filter(|piece| !piece.is_empty());
+    let pieces = name.split(printable::is_command).filter(|piece| !piece.is_empty());
     itertools::join(pieces, " ").trim().into()
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use mdnf::io::printable_json;
 
 use crate::text::printable;
 
@@ -61,7 +62,7 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
 }
 
 pub fn print_json(object: &serde_json::Value) -> Result<()> {
-    print(|out| writeln!(out, "{object}"))
+    print(|out| writeln!(out, "{}", printable_json(&object.to_string())))
 }
 
 /// Whether the reader of our output has left, as `head` does. That is no failure.

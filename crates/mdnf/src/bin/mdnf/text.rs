@@ -1,20 +1,8 @@
 //! Users' names and our numbers, as they appear in reports.
 
 use itertools::Itertools;
+pub use mdnf::io::printable;
 use mdnf::{Term, Var};
-
-/// Escapes whatever would move the cursor, command the terminal or reverse the text.
-pub fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
-            shown.extend(c.escape_default());
-        } else {
-            shown.push(c);
-        }
-    }
-    shown
-}
 
 /// The names of a term's variables. One that has none is `x1`, `x2` and so on.
 pub fn names_in(term: &Term, names: &[String]) -> Vec<String> {
