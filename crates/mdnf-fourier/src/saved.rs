@@ -63,6 +63,10 @@ impl Accumulator {
         for (tables, degree) in [(&mut read.positives, degree), (&mut read.all, input_degree)] {
             for size in 0..=degree {
                 zip(tables.table_mut(size), &mut counts).for_each(|(own, count)| *own = count);
+                // Merging relies on this: it checks only the totals for overflow.
+                if tables.table(size).iter().any(|&count| count > tables.rows()) {
+                    return Err(Error::Damaged("a count is above its total"));
+                }
             }
         }
         if read.positives.rows() > read.examples() || read.examples() > Sample::TOTAL_LIMIT {

@@ -52,6 +52,14 @@ fn other_shapes_do_not_merge() {
 }
 
 #[test]
+fn reading_undoes_writing() {
+    for (seed, (vars, degree)) in (1..).zip([(1, 0), (1, 1), (5, 5), (9, 4), (64, 2), (65, 3)]) {
+        let counts = counted(&with_large_counts(seeded_sample(vars, 200, 0.3, seed)), degree);
+        assert_eq!(Accumulator::from_bytes(&counts.to_bytes()), Ok(counts));
+    }
+}
+
+#[test]
 fn version_1_stays_readable() {
     let inputs = Columns::from_byte_rows(&[1, 1, 0, 0, 1, 1, 1, 0, 1], 3, 3).unwrap();
     let sample = Sample::new(inputs, BitColumn::from_bytes(&[1, 1, 0]).unwrap()).unwrap();
