@@ -5,6 +5,8 @@ mod check;
 mod cliques;
 mod completions;
 mod errors;
+#[cfg(target_os = "linux")]
+mod faults;
 mod fourier;
 mod help;
 mod reports;

@@ -6,6 +6,7 @@ mod cliques;
 mod compare;
 mod completions;
 mod console;
+mod exhaustion;
 mod files;
 mod fourier;
 mod generate;
@@ -87,6 +88,7 @@ impl Cli {
 }
 
 fn main() -> ExitCode {
+    exhaustion::survive_file_size_cap();
     match Cli::parse().run() {
         Err(error) if !console::is_closed_pipe(&error) => {
             console::report_error(&error);
