@@ -9,11 +9,12 @@ mod table;
 mod theorem;
 mod trial;
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
+use mdnf::io::printable;
 
 /// Project chores
 #[derive(Parser)]
@@ -44,13 +45,19 @@ impl Task {
 }
 
 fn main() -> ExitCode {
-    match Task::parse().run(&mut std::io::stdout()) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("error: {error:#}");
+    match Task::parse().run(&mut io::stdout()) {
+        Err(error) if !is_closed_pipe(&error) => {
+            // If standard error fails, there is nowhere left to say so.
+            let _ = writeln!(io::stderr(), "error: {}", printable(&format!("{error:#}")));
             ExitCode::FAILURE
         }
+        _ => ExitCode::SUCCESS,
     }
+}
+
+/// Whether the reader of our output has left, as `head` does. That is no failure.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|io| io.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// What a command line prints.

@@ -19,7 +19,7 @@ use std::io::Write;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
 use itertools::Itertools;
 
@@ -91,11 +91,15 @@ impl Experiment {
             runner::run(&waiting, workers, threads / workers, &mut journal, &shard.file_name())?;
         }
         let (ran, kept) = (waiting.len(), share - waiting.len());
-        writeln!(out, "{ran} trials run, {kept} taken from earlier results")?;
+        // Printed last, so that a closed pipe costs no file.
+        let mut summary = Vec::new();
+        writeln!(summary, "{ran} trials run, {kept} taken from earlier results")?;
         if self.shard.is_some() {
-            return Ok(writeln!(out, "results: {}", folder.join(shard.file_name()).display())?);
+            writeln!(summary, "results: {}", folder.join(shard.file_name()).display())?;
+        } else {
+            report::write(&studies, &jobs, &journal, &folder, &mut summary)?;
         }
-        report::write(&studies, &jobs, &journal, &folder, out)
+        out.write_all(&summary).context("cannot write to standard output")
     }
 
     /// What to run, and the name of its folder.

@@ -19,6 +19,8 @@ pub const COLOURS: [RGBColor; 6] = [
 const WIDTH: u32 = 420;
 const CHART_HEIGHT: u32 = 270;
 const LINE_HEIGHT: i32 = 18;
+/// A marker that would hide another moves right by this many pixels.
+const NUDGE: i32 = 6;
 const FONT: (&str, i32) = ("sans-serif", 16);
 
 pub struct Plot {
@@ -118,6 +120,7 @@ impl Plot {
             .y_desc(self.y.0)
             .draw()?;
         let at = |x, y| chart.backend_coord(&(x, y));
+        let mut markers = Vec::new();
         for (line, series) in (1..).zip(&self.series) {
             let middle = LINE_HEIGHT * line + 13;
             series.draw_line(&area, vec![(10, middle), (38, middle)])?;
@@ -125,13 +128,40 @@ impl Plot {
             area.draw(&Text::new(&*series.name, (46, middle - 5), FONT))?;
             series
                 .draw_line(&area, series.points.iter().map(|&(x, y)| at(x, y.value)).collect())?;
+            if series.marker.is_none() {
+                continue;
+            }
+            let earlier = markers.len();
             for &(x, Estimate { value, low, high }) in &series.points {
+                let place = clear_of(&markers[..earlier], at(x, value));
                 if low < high {
-                    area.draw(&PathElement::new([at(x, low), at(x, high)], series.colour))?;
+                    let bar = [low, high].map(|y| (place.0, at(x, y).1));
+                    area.draw(&PathElement::new(bar, series.colour))?;
                 }
-                series.draw_marker(&area, at(x, value))?;
+                series.draw_marker(&area, place)?;
+                markers.push(place);
             }
         }
         Ok(area.present()?)
+    }
+}
+
+/// The first place, from this one rightwards, where a marker hides none of `markers`.
+fn clear_of(markers: &[(i32, i32)], (mut x, y): (i32, i32)) -> (i32, i32) {
+    while markers.iter().any(|other| (other.0 - x).abs().max((other.1 - y).abs()) < NUDGE / 2) {
+        x += NUDGE;
+    }
+    (x, y)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn equal_points_stand_side_by_side() {
+        let markers = [(10, 50), (10 + NUDGE, 51)];
+        assert_eq!(clear_of(&markers, (10, 50)), (10 + 2 * NUDGE, 50));
+        assert_eq!(clear_of(&markers, (10, 70)), (10, 70));
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
 use itertools::Itertools;
+use mdnf::io::printable;
 use serde::de::{DeserializeOwned, Error};
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -15,6 +16,20 @@ const TRIAL_LIMIT: usize = 1_000_000;
 const USUAL_SIZE: usize = 64;
 const USUAL_ROWS: usize = 16_000;
 const USUAL_SEEDS: u64 = 10;
+
+/// Serde's words, and those of someone who edits TOML.
+const WORDING: [(&str, &str); 10] = [
+    ("unknown field", "unknown key"),
+    ("unknown variant", "unknown value"),
+    ("invalid type:", "found"),
+    ("invalid value:", "found"),
+    ("found floating point", "found"),
+    ("found integer", "found"),
+    ("expected usize", "expected a whole number from 0"),
+    ("expected u64", "expected a whole number from 0"),
+    ("expected f64", "expected a number"),
+    ("found map, expected a sequence", "a sweep starts with double brackets, as in [[sweep]]"),
+];
 
 /// A file of sweeps that are plotted together.
 #[derive(Clone, Default, Deserialize)]
@@ -41,11 +56,13 @@ impl Plan {
             let before = &text.as_bytes()[..error.span().map_or(0, |span| span.start)];
             let line = before.iter().filter(|&&byte| byte == b'\n').count();
             let found = text.lines().nth(line).unwrap_or_default().trim();
-            let cause = error.message().replace(char::is_control, " ");
+            let reword =
+                |cause: String, &(serde, plain): &(&str, &str)| cause.replace(serde, plain);
+            let cause = WORDING.iter().fold(printable(error.message().trim()), reword);
             anyhow!("line {}, {found:?}: {cause}", line + 1)
         })?;
         ensure!(!plan.sweep.is_empty(), "there is no [[sweep]] table");
-        let has_control = plan.title.as_ref().is_some_and(|title| title.contains(char::is_control));
+        let has_control = plan.title.as_ref().is_some_and(|title| printable(title) != *title);
         ensure!(!has_control, "the title holds a control character, expected one line of text");
         Ok(plan)
     }

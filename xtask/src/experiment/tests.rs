@@ -2,6 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
+use clap::Parser;
 use tempfile::{TempDir, tempdir};
 
 use super::studies::BUILT_IN;
@@ -74,6 +75,16 @@ fn three_shards_merged_equal_one_run() {
 }
 
 #[test]
+fn a_closed_pipe_costs_no_report() {
+    let (folder, (reader, mut pipe)) = (tempdir().unwrap(), std::io::pipe().unwrap());
+    drop(reader);
+    let start = ["xtask", "experiment", "--out", folder.path().to_str().unwrap()];
+    let task = crate::Task::parse_from(start.into_iter().chain(SWEEP.split(' ')));
+    assert!(crate::is_closed_pipe(&task.run(&mut pipe).unwrap_err()));
+    assert!(folder.path().join("report.html").exists() && results(folder.path()).len() > 15);
+}
+
+#[test]
 fn threads_change_no_result() {
     for sweep in [SWEEP, "--vars 32 --terms 32 --rows 1000 --seeds 2"] {
         let [one, two] = [1, 2].map(|threads| whole_run(&format!("{sweep} --threads {threads}")));
@@ -135,8 +146,10 @@ fn trials_that_do_not_finish_are_recorded_and_counted() {
 #[test]
 fn a_bad_file_is_refused_by_name_before_any_work() {
     for (text, cause) in [
-        ("varz = 3", "unknown field `varz`"),
+        ("varz = 3", "unknown key `varz`"),
         ("rows = [1, -2]", "line 2, \"rows = [1, -2]\""),
+        ("rows = 1.5", "found `1.5`, expected a whole number"),
+        ("family = 'tribe'", "unknown value `tribe`"),
         ("vars = [16, 4]", "vars=4 terms=64 width=6"),
         ("noise = 1.5", "noise=1.5"),
         ("degree = 2", "degree needs"),
