@@ -27,11 +27,22 @@ const TOKENS: &str = "\n~\r~\r\n~\t~ ~,~;~|~\"~'~\\~{~}~[~]~:~#~%~?~-~.~\0~\u{1b
 pub fn fuzz(
     name: &str,
     seeds: &[impl AsRef<[u8]>],
+    read: impl Fn(&[u8]) -> Result<String, String> + RefUnwindSafe + Sync,
+) {
+    // Inside a pool of one, no input waits for another thread to wake.
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
+    let seeds = Vec::from_iter(seeds.iter().map(|seed| seed.as_ref().to_vec()));
+    pool.install(|| run(name, &seeds, &read));
+}
+
+fn run(
+    name: &str,
+    seeds: &[Vec<u8>],
     read: impl Fn(&[u8]) -> Result<String, String> + RefUnwindSafe,
 ) {
     let time = setting("FUZZ_SECONDS").map(Duration::from_secs);
     let mut rng = Generator::seed_from_u64(setting("FUZZ_SEED").unwrap_or(0));
-    let mut kept = Vec::from_iter(seeds.iter().map(|seed| seed.as_ref().to_vec()));
+    let mut kept = seeds.to_vec();
     kept.iter().for_each(|seed| drop(read(seed).expect("each seed is a good file")));
     let (start, mut endings, mut runs, mut accepted) = (Instant::now(), HashSet::new(), 0, 0);
     while time.map_or(runs < BRIEF_RUNS, |time| start.elapsed() < time) {
