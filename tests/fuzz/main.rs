@@ -6,8 +6,8 @@ mod mutate;
 
 use mdnf::fourier::Accumulator;
 use mdnf::io::{
-    CsvOptions, Target, read_dnf, read_graph, read_model, read_table, write_dnf, write_model,
-    write_pla, write_sql,
+    COLUMN_LIMIT, CsvOptions, Target, read_dnf, read_graph, read_model, read_table, write_dnf,
+    write_model, write_pla, write_sql,
 };
 
 use mutate::fuzz;
@@ -26,8 +26,10 @@ fn formula(bytes: &[u8]) -> Result<String, String> {
     write_dnf(&mut text, &read.formula, read.names.as_deref()).unwrap();
     assert_eq!(read_dnf(&text[..]).unwrap(), read);
     text.clear();
-    write_pla(&mut text, &read.formula, None, None).unwrap();
-    assert_eq!(read_dnf(&text[..]).unwrap().formula.reduce(), read.formula.reduce());
+    match write_pla(&mut text, &read.formula, None, None) {
+        Ok(()) => assert_eq!(read_dnf(&text[..]).unwrap().formula.reduce(), read.formula.reduce()),
+        Err(_) => assert!(read.formula.vars() > COLUMN_LIMIT),
+    }
     Ok(format!("{} terms", read.formula.terms().len()))
 }
 

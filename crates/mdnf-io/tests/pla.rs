@@ -93,3 +93,10 @@ fn bad_files_are_refused_with_the_place_and_cause() {
         assert!(found.starts_with(message), "{text:?}: {found}");
     }
 }
+
+#[test]
+fn a_formula_too_wide_to_read_back_is_not_written() {
+    let wide = read_dnf(&b"p dnf 7000000 0"[..]).unwrap().formula;
+    let refusal = write_pla(Vec::new(), &wide, None, None).unwrap_err().to_string();
+    assert!(refusal.contains("limit of 4194304"), "{refusal}");
+}

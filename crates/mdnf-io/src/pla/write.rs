@@ -4,6 +4,7 @@ use itertools::Itertools;
 use mdnf_core::{Literal, SignedDnf};
 
 use crate::text::clean_name;
+use crate::{COLUMN_LIMIT, ErrorKind};
 
 /// Writes `formula` as an Espresso PLA, with the `names` of its inputs and of its `output`.
 ///
@@ -11,7 +12,7 @@ use crate::text::clean_name;
 /// is no cube, and is left out.
 ///
 /// # Errors
-/// If `out` does, or two names become the same word.
+/// If `out` does, two names become the same word, or there are too many inputs to read back.
 ///
 /// # Panics
 /// If there is not one name for each variable.
@@ -22,6 +23,10 @@ pub fn write_pla(
     output: Option<&str>,
 ) -> io::Result<()> {
     assert!(names.is_none_or(|names| names.len() == formula.vars()), "one name a variable");
+    if formula.vars() > COLUMN_LIMIT {
+        let cause = ErrorKind::PlaTooWide(formula.vars());
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, cause));
+    }
     let word = |name: &str| clean_name(name).replace(|c: char| c.is_whitespace() || c == '#', "_");
     let words = names.map(|names| Vec::from_iter(names.iter().map(|name| word(name))));
     if let Some(twice) = words.iter().flatten().duplicates().next() {
