@@ -69,3 +69,19 @@ fn a_fold_may_hold_the_only_value_that_is_neither_yes_nor_no() {
     let right: u64 = tested.unwrap().folds.iter().map(|fold| fold.confusion.correct()).sum();
     assert!(right >= ROWS as u64 - 1);
 }
+
+#[test]
+fn a_threshold_moves_to_its_place_under_noise() {
+    // Alone, neither column says anything of the label, so no first threshold is placed by it.
+    let (rows, a, b) = (40_000, |row: usize| row % 997, |row: usize| row / 997 % 2);
+    let label = |row: usize| ((a(row) >= 600) == (b(row) == 1)) != row.is_multiple_of(13);
+    let table = Table::builder(rows)
+        .column("a", Column::Numbers((0..rows).map(|row| a(row) as f64).collect()))
+        .column("b", Column::Bits((0..rows).map(|row| b(row) == 1).collect()))
+        .target("y", Column::Bits((0..rows).map(label).collect()))
+        .build()
+        .unwrap();
+    let model = Fitter::default().fit(&table).unwrap().model;
+    let rules = Vec::from_iter(model.rules.iter().map(|rule| model.describe(rule).join(" & ")));
+    assert_eq!(rules, ["a < 600 & not b", "a >= 600 & b"]);
+}

@@ -9,7 +9,7 @@ use mdnf_core::{Dnf, Literal, Sample, SignedDnf, Term, Var};
 use crate::covering::Prices;
 use crate::lean::{neighbours_are_dependent, some_variable_leans_negative};
 use crate::search::Depth;
-use crate::tolerant::{self, Form};
+use crate::tolerant::{self, Form, SMALL_CELLS};
 use crate::trust::HeldOut;
 use crate::truth_table::TruthTable;
 use crate::{
@@ -21,8 +21,6 @@ const EXACTNESS: f64 = 10.0;
 /// Two counts of held-out errors plainly differ if they are so many standard deviations apart.
 const PLAIN_DEVIATIONS: f64 = 2.0;
 
-/// Up to so many cells, the whole tolerant search is quick enough to run as a second opinion.
-const SMALL_CELLS: usize = 1 << 20;
 /// A table of every input is covered exactly, at any length, up to so many variables.
 const EXHAUSTIVE_VARS: usize = 16;
 

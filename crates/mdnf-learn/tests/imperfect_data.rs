@@ -3,7 +3,7 @@
 use itertools::iproduct;
 use mdnf_core::{Columns, Dnf, Literal, Oracle, Sample, SignedDnf, Term, Var};
 use mdnf_learn::{Ending, Learner};
-use mdnf_random::ExampleOracle;
+use mdnf_random::{ExampleOracle, RandomDnf};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -87,4 +87,17 @@ fn a_few_wrong_labels_split_no_term_in_a_large_signed_sample() {
         let found = learned.formula.terms();
         assert!(target.terms().iter().all(|term| found.contains(term)), "seed {seed}");
     }
+}
+
+#[test]
+fn heavy_noise_is_seen_before_any_of_it_is_memorised() {
+    let target = RandomDnf::with_width(40, 10, 4).unwrap().draw(3).reduce();
+    let sample = ExampleOracle::new(target.clone(), 3).with_noise(0.1).unwrap().draw(40_000);
+    let mut most_terms = 0;
+    let learned = Learner::default().learn_watched(&sample, |progress| {
+        most_terms = most_terms.max(progress.terms);
+        std::ops::ControlFlow::Continue(())
+    });
+    assert_eq!((learned.formula, learned.ending), (target, Ending::Noisy));
+    assert!(most_terms < 500, "the search held {most_terms} terms");
 }

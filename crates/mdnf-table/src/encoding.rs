@@ -15,6 +15,9 @@ use crate::{Classes, Column, Condition, Error, Evidence, Model, Note, Rule, Tabl
 const QUANTILES: usize = 2048;
 const QUANTILES_A_COLUMN: (usize, usize) = (3, 23);
 
+/// The best of many thresholds seldom gains so many standard deviations by luck.
+const PLAIN_DEVIATIONS: f64 = 4.0;
+
 /// A table as a learner sees it: one bit column for each condition.
 ///
 /// A table of zeros and ones is its own encoding, with variable i for column i.
@@ -91,11 +94,11 @@ impl<'a> Encoding<'a> {
         Ok(Some(Self { table: self.table, classes, offers, sample, notes }))
     }
 
-    /// A threshold that at least halves the errors that `literal` of `term` answers for. Smaller
-    /// gains are what noise offers.
+    /// A threshold that at least halves the errors that `literal` of `term` answers for, or is plainly
+    /// right on the rows that it moves. Smaller gains are what noise offers.
     fn sharpen(&self, formula: &SignedDnf, term: &Term, literal: Literal) -> Option<Offer> {
         let (Offer { holds, fails }, sample) = (self.offer(literal), self.sample());
-        let Test::AtLeast(_) = holds.test else { return None };
+        let Test::AtLeast(old) = holds.test else { return None };
         let cover =
             |terms| Some(SignedDnf::new(formula.vars(), terms).ok()?.evaluate_all(sample.inputs()));
         let others = formula.terms().iter().filter(|&other| other != term);
@@ -112,7 +115,10 @@ impl<'a> Encoding<'a> {
         let (tally, _) =
             proposer.tally(numbers_at(&self.table.places[holds.column])?, Some(&decided));
         let (threshold, errors) = tally.best_threshold(!literal.negated)?;
-        (errors < sample.total_in(&(&wrong & &decided)).div_ceil(2)).then_some(Offer {
+        let gain = sample.total_in(&(&wrong & &decided)).saturating_sub(errors);
+        let is_plain = gain as f64
+            > PLAIN_DEVIATIONS * (tally.between(old, threshold).max(gain) as f64).sqrt();
+        (gain > errors || is_plain).then_some(Offer {
             holds: Condition { test: Test::AtLeast(threshold), ..*holds },
             fails: Condition { test: Test::Below(threshold), ..*fails },
         })

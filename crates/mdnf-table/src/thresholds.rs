@@ -54,6 +54,12 @@ impl Tally {
         Some((self.threshold(cut), errors(cut)))
     }
 
+    /// The examples that one of two thresholds lets pass and the other does not.
+    pub fn between(&self, one: f64, other: f64) -> u64 {
+        let [one, other] = [one, other].map(|at| self.values.partition_point(|&value| value < at));
+        self.within(one.min(other)..one.max(other)).iter().sum()
+    }
+
     fn quantiles(&self, count: usize) -> impl Iterator<Item = usize> {
         let last = self.values.len() - 1;
         let total = |counts: &[u64; 2]| (counts[0] + counts[1]) as f64;

@@ -8,6 +8,10 @@ use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::Fitter;
+use crate::side_by_side::{Watch, side_by_side};
+
+/// Each fold in progress holds a copy of the table. They may hold this many cells together.
+const COPIED_CELLS: usize = 1 << 25;
 
 /// How models do on rows that they were not learned from.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,10 +56,10 @@ impl Fitter {
         order.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
         order.sort_by_key(|&row| labels.get(row));
 
-        let run = |fold: usize| {
+        let run = |fold: usize, watch: &mut Watch| {
             let mut held_out = BitColumn::zeros(table.rows());
             order.iter().skip(fold).step_by(folds).for_each(|&row| held_out.set(row, true));
-            let fitted = self.fit_one_of(&table.select(&!&held_out), &choices, &mut watch)?;
+            let fitted = self.fit_one_of(&table.select(&!&held_out), &choices, watch)?;
             let model = fitted.model;
             let confusion = model.score(&table.select(&held_out))?;
             Ok(Fold {
@@ -69,7 +73,10 @@ impl Fitter {
                 ending: fitted.learned.ending,
             })
         };
-        Ok(CrossValidation { folds: (0..folds).map(run).collect::<Result<_, Error>>()? })
+        let copies = COPIED_CELLS / (table.rows() * table.names().len()).max(1);
+        let threads = copies.clamp(1, rayon::current_num_threads());
+        let results = side_by_side(Vec::from_iter(0..folds), threads, run, &mut watch);
+        Ok(CrossValidation { folds: results.into_iter().collect::<Result<_, Error>>()? })
     }
 }
 

@@ -4,7 +4,7 @@ use mdnf_core::SignedDnf;
 use mdnf_learn::{Ending, Fit, Learned, Learner, Progress, TermFit};
 use mdnf_table::{Classes, Encoding, Error, Evidence, Model, Note, Table};
 
-use crate::side_by_side::side_by_side;
+use crate::side_by_side::{Watch, side_by_side};
 
 /// How often thresholds are moved and the formula learned again, at most.
 const SHARPENINGS: usize = 2;
@@ -129,17 +129,15 @@ impl Fitter {
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Attempt<'a>, Error> {
         let encode = |classes: &Classes| Encoding::new(table, classes.clone(), self.monotone);
-        let first = encode(&choices[0])?;
-        let Some(second) = choices.get(1).map(encode).transpose()? else {
-            return Ok(self.attempt(first, watch));
-        };
-        let (mut best, rival) = side_by_side(
-            |watch| self.attempt(first, watch),
-            |watch| self.attempt(second, watch),
-            &mut watch,
-        );
-        if !best.is_cut_short() {
-            best.give_way_to(rival, CLEAR_GAIN);
+        let encodings = choices.iter().map(encode).collect::<Result<_, _>>()?;
+        let attempt = |encoding, watch: &mut Watch| self.attempt(encoding, watch);
+        let mut attempts =
+            side_by_side(encodings, rayon::current_num_threads(), attempt, &mut watch).into_iter();
+        let mut best = attempts.next().expect("there is a choice");
+        for rival in attempts {
+            if !best.is_cut_short() {
+                best.give_way_to(rival, CLEAR_GAIN);
+            }
         }
         Ok(best)
     }

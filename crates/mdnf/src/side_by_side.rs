@@ -1,26 +1,36 @@
-//! Two searches at once, under a watch function that must stay on the caller's thread.
+//! Several searches at once, under a watch function that must stay on the caller's thread.
 
+use std::collections::BTreeMap;
 use std::ops::ControlFlow;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use mdnf_learn::Progress;
 
-type Watch<'a> = dyn FnMut(&Progress) -> ControlFlow<()> + 'a;
+pub(crate) type Watch<'a> = dyn FnMut(&Progress) -> ControlFlow<()> + 'a;
 
 /// How long the caller's thread may go without offering to help the pool.
 const NAP: Duration = Duration::from_millis(1);
 
-/// Runs both searches. When `watch` breaks, both stop.
-pub(crate) fn side_by_side<T: Send>(
-    first: impl FnOnce(&mut Watch) -> T,
-    second: impl FnOnce(&mut Watch) -> T + Send,
+/// Runs `search` on each of `jobs`, on up to `threads` threads, and gives the results in order.
+/// When `watch` breaks, all searches stop.
+pub(crate) fn side_by_side<J: Send, T: Send>(
+    jobs: Vec<J>,
+    threads: usize,
+    search: impl Fn(J, &mut Watch) -> T + Sync,
     watch: &mut Watch,
-) -> (T, T) {
-    if rayon::current_num_threads() == 1 {
-        return (first(watch), second(watch));
-    }
+) -> Vec<T> {
+    let helpers = threads.min(jobs.len()).saturating_sub(1);
+    let (jobs, results) = (Mutex::new(jobs.into_iter().enumerate()), Mutex::new(BTreeMap::new()));
+    let next = || jobs.lock().expect("no search panicked").next();
+    let work = |watch: &mut Watch| {
+        while let Some((place, job)) = next() {
+            let result = search(job, watch);
+            results.lock().expect("no search panicked").insert(place, result);
+        }
+    };
     let is_stopped = &AtomicBool::new(false);
     let verdict = || {
         if is_stopped.load(Ordering::Relaxed) {
@@ -36,24 +46,24 @@ pub(crate) fn side_by_side<T: Send>(
         verdict()
     };
     let (reporter, reports) = mpsc::sync_channel(1);
-    let mut result = None;
-    let own = rayon::in_place_scope(|scope| {
-        let result = &mut result;
-        scope.spawn(move |_| {
-            *result = Some(second(&mut |progress| {
-                // A full channel already holds a report that will wake the caller.
-                let _ = reporter.try_send(*progress);
-                verdict()
-            }));
-        });
-        let own = first(&mut relay);
+    rayon::in_place_scope(|scope| {
+        for reporter in vec![reporter; helpers] {
+            scope.spawn(move |_| {
+                work(&mut |progress| {
+                    // A full channel already holds a report that will wake the caller.
+                    let _ = reporter.try_send(*progress);
+                    verdict()
+                })
+            });
+        }
+        work(&mut relay);
         loop {
             match reports.recv_timeout(NAP) {
                 Ok(progress) => _ = relay(&progress),
                 Err(RecvTimeoutError::Timeout) => _ = rayon::yield_now(),
-                Err(RecvTimeoutError::Disconnected) => return own,
+                Err(RecvTimeoutError::Disconnected) => return,
             }
         }
     });
-    (own, result.expect("the scope waits for the search"))
+    results.into_inner().expect("no search panicked").into_values().collect()
 }

@@ -6,7 +6,7 @@ use crate::Ending;
 use crate::covering::{Cover, Prices, entropy};
 
 /// So few open rows are covered without asking the guard. The polish sorts out their terms.
-const FEW_ROWS: usize = 1024;
+pub(super) const FEW_ROWS: usize = 1024;
 /// A formula of so few terms is shown even if it is longer than the labels: a tiny table has no
 /// other answer, and the error bound says what it is worth.
 const FEW_TERMS: usize = 8;
@@ -17,11 +17,12 @@ const GLANCED_ROWS: usize = 32;
 /// On more rows, the weak terms of a regular formula are rare and right, and no polish is tried.
 const POLISHED_ROWS: usize = 8192;
 
-/// Each row of the pool typically stands for `copies` examples.
+/// Each row of the pool typically stands for `copies` examples. `sketch` is as for [`polish::run`].
 pub(super) fn run(
     cover: &mut Cover,
     copies: f64,
     guard: &mut Guard,
+    sketch: impl Fn() -> f64,
     context: &mut Context,
 ) -> Ending {
     if context.depth.is_brief() && is_beyond_a_glance(cover) {
@@ -57,7 +58,7 @@ pub(super) fn run(
         }
         let has_many_rows = cover.pool.positives.len() + cover.pool.negatives.len() > POLISHED_ROWS;
         if !(context.depth.is_brief() || is_regular && has_many_rows) {
-            polish::run(cover, context);
+            polish::run(cover, sketch, context);
         }
         return if context.stopped { Ending::CutShort } else { ending };
     }

@@ -47,6 +47,32 @@ pub(super) fn complete(
     }
 }
 
+/// Terms grown around evenly spaced open rows. They need not be worthwhile, or even pure.
+pub(super) fn specimens(cover: &Cover, count: usize, context: &mut Context) -> Vec<Term> {
+    let open = Vec::from_iter(cover.open().ones().map(|row| row as u32));
+    let anchors = Vec::from_iter(open.iter().copied().step_by(open.len().div_ceil(count).max(1)));
+    grow_around(cover.pool, &open, &anchors, context)
+        .into_iter()
+        .map(|term| term.unwrap_or_else(|impure| impure))
+        .collect()
+}
+
+/// For each anchor, a term that covers it and many of the `open` rows, as [`Pool::shrink`] leaves it.
+fn grow_around(
+    pool: &Pool,
+    open: &[u32],
+    anchors: &[u32],
+    context: &mut Context,
+) -> Vec<Result<Term, Term>> {
+    let positives = WeightedRows::gather(pool.positives.rows(), [(open, 1)], pool.backend);
+    let anchor_row = |index: usize| pool.positives.rows().row(anchors[index] as usize);
+    let mut sets = vec![Term::default(); anchors.len()];
+    let in_anchor =
+        |index, var: Var| anchor_row(index)[var.index() / 64] >> (var.index() % 64) & 1 == 1;
+    complete(pool, &positives, &mut sets, in_anchor, context);
+    sets.into_par_iter().map(|set| pool.shrink(set)).collect()
+}
+
 /// Covers every open row that a term can cover, unless `should_give_up` says so between batches.
 pub(super) fn cover_rest(
     cover: &mut Cover,
@@ -65,17 +91,12 @@ pub(super) fn cover_rest(
         if should_give_up(cover) {
             return Ending::Noisy;
         }
-        let positives = WeightedRows::gather(pool.positives.rows(), [(&open[..], 1)], pool.backend);
+
         // A row with few ones leaves the fewest wrong turns.
-        let mut anchors = open;
+        let mut anchors = open.clone();
         anchors.sort_by_key(|&row| pool.positives.ones[row as usize]);
         anchors.truncate(batch);
-        let anchor_row = |index: usize| pool.positives.rows().row(anchors[index] as usize);
-        let mut sets = vec![Term::default(); anchors.len()];
-        let in_anchor =
-            |index, var: Var| anchor_row(index)[var.index() / 64] >> (var.index() % 64) & 1 == 1;
-        complete(pool, &positives, &mut sets, in_anchor, context);
-        let shrunk: Vec<_> = sets.into_par_iter().map(|set| pool.shrink(set)).collect();
+        let shrunk = grow_around(pool, &open, &anchors, context);
         let mut useful = 0;
         for (&anchor, term) in zip(&anchors, shrunk) {
             let anchor = anchor as usize;

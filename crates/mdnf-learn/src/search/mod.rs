@@ -17,6 +17,7 @@ mod swaps;
 mod visited;
 mod walk;
 
+use std::cell::LazyCell;
 use std::ops::ControlFlow;
 
 use mdnf_core::{Backend, Dnf, Sample, Term};
@@ -31,7 +32,7 @@ use self::subsample::Subsample;
 use crate::covering::{Cover, Pool, example_rows};
 use crate::trust::{HeldOut, Trust};
 
-use crate::{Ending, Fit, Learned, Learner, Progress};
+use crate::{Ending, Fit, Learned, Learner, Progress, tolerant};
 
 /// How far the search goes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -91,6 +92,8 @@ struct Search<'a> {
     guard: Guard<'a>,
     /// Whether the labels are plainly noisy, so that more of this search is in vain.
     is_noisy: bool,
+    /// The nats of a quick formula that calls many labels wrong, or infinity.
+    sketch: LazyCell<f64, Box<dyn FnOnce() -> f64 + 'a>>,
 }
 
 /// Learns without the held-out examples, tests on them, and then finishes with them.
@@ -104,7 +107,8 @@ pub(crate) fn learn(
     let holdout = Holdout::draw(sample, &mut rng);
     let subsample = Subsample::new(holdout.visible.clone(), sample.vars(), &mut rng);
     let guard = Guard::new(|| holdout.unseen(sample, backend));
-    let mut search = Search { sample, backend, subsample, guard, is_noisy: false };
+    let sketch = LazyCell::new(Box::new(|| tolerant::sketch(learner, sample)) as Box<_>);
+    let mut search = Search { sample, backend, subsample, guard, is_noisy: false, sketch };
     let effort = match depth {
         Depth::Full | Depth::Exhaustive => learner.effort,
         Depth::Glance | Depth::Peek => {
@@ -182,7 +186,7 @@ impl Search<'_> {
                 continue;
             }
             let copies = typical_count(self.sample);
-            let ending = finish::run(&mut cover, copies, &mut self.guard, context);
+            let ending = finish::run(&mut cover, copies, &mut self.guard, || *self.sketch, context);
             let draft = self.draft(cover.into_formula(), ending);
             if context.stopped
                 || !self.subsample.take_in(&(&draft.coverage.once ^ self.sample.labels()))

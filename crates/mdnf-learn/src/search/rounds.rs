@@ -10,7 +10,7 @@ use super::pace::{Pace, Tally};
 use super::patience::Patience;
 use super::visited::Visited;
 use super::walk::Walks;
-use super::{Context, Depth, greedy, kin, noise, swaps, walk};
+use super::{Context, Depth, finish, greedy, kin, noise, swaps, walk};
 use crate::covering::{Cover, Offers, Strata};
 
 /// Once this share of the open rows is covered, visited sets may lead somewhere new.
@@ -41,6 +41,7 @@ pub(super) fn run(
     let mut open_when_cleared = usize::MAX;
     // Noise is looked for once there are enough terms to judge, and again whenever they double.
     let mut examined_at = 16;
+    let mut has_probed = context.depth == Depth::Exhaustive || !noise::can_tell(pool);
     let mut pace = Pace::new(pool.vars());
     let effort = if context.is_retry { RETRY_EFFORT * context.effort } else { context.effort };
     let mut patience = Patience::new(effort, context.depth, context.work);
@@ -84,6 +85,17 @@ pub(super) fn run(
         }
 
         let covered = open.saturating_sub(cover.open().count_ones());
+        // Under heavy noise, walks find too few terms to examine.
+        if covered == 0
+            && open > finish::FEW_ROWS
+            && !std::mem::replace(&mut has_probed, true)
+            && noise::specimens_are_fragments(
+                pool,
+                greedy::specimens(cover, noise::EXAMINED, context),
+            )
+        {
+            return Outcome::Noisy;
+        }
         let tally = Tally { finished, successes, open, covered };
         if let Some(factor) = pace.growth_wanted(&tally).filter(|_| can_grow) {
             return Outcome::WantsRows { factor };

@@ -18,10 +18,10 @@ pub(crate) use self::condense::condense;
 pub(crate) use self::problem::Form;
 use self::problem::{Costs, Problem};
 use self::rules::Rules;
-use crate::covering::example_rows;
+use crate::covering::{Prices, example_rows};
 use crate::search::Holdout;
 use crate::trust::HeldOut;
-use crate::{Ending, Fit, Learned, Learner, Progress, Trust};
+use crate::{Ending, Fit, Learned, Learner, Progress, Trust, strays};
 
 /// The first formula is learned from at most so many cells, which stay in cache: 4 MB.
 const FIRST_CELLS: usize = 1 << 25;
@@ -34,6 +34,11 @@ const SHAKING_WORK: f64 = 2e8;
 
 /// The work between reports of progress. On few rows, a step takes no longer than a report of it.
 const WORK_PER_REPORT: u64 = 1_000_000;
+
+/// Up to so many cells, this whole search is quick enough to run as a second opinion.
+pub(crate) const SMALL_CELLS: usize = 1 << 20;
+/// Literals are cheap in a sketch, since a small sample gives each term few rows.
+const SKETCH_PARSIMONY: f64 = 0.5;
 
 /// A start that costs more than this many times the cheapest is not worth a climb.
 const HOPEFUL: f64 = 1.5;
@@ -108,6 +113,25 @@ pub(crate) fn learn(
     };
     let trust = Trust::new(sample, &fit, held_out, ending, learner.backend);
     Learned { formula, fit, ending, trust }
+}
+
+/// The nats of the monotone formula that one climb finds, with its errors. They are infinite if it
+/// has few errors, which better terms might mend, or if the sample is too large for a quick look.
+pub(crate) fn sketch(learner: &Learner, sample: &Sample) -> f64 {
+    if sample.vars() * sample.rows() > SMALL_CELLS {
+        return f64::INFINITY;
+    }
+    let form = Form { signed: false, max_terms: usize::MAX, max_width: usize::MAX };
+    let problem = Problem::new(sample, &example_rows(sample), form, learner.backend);
+    let mut climber = Climber::new(Rules::new(&problem, problem.all_rows(), &[]), learner.seed);
+    climber.climb(Costs::new(sample.vars(), SKETCH_PARSIMONY), &mut |_, _| false);
+    let formula = climber.rules.formula();
+    let fit = Fit::measure_signed(&formula, sample);
+    if strays::are_few(&fit) {
+        f64::INFINITY
+    } else {
+        fit.naming_errors() + Prices::of_signed(&formula)
+    }
 }
 
 /// Reshapes the terms of a formula that fits every row, at the plain price.

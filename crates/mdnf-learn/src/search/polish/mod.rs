@@ -36,7 +36,12 @@ const LONG_TAIL: usize = 1 << 22;
 /// Suspects past which a formula that is mostly suspects is left alone.
 const MOST_SUSPECTS: usize = 128;
 
-pub(super) fn run(cover: &mut Cover, context: &mut Context) {
+/// A polish seldom shortens a formula below this share of its length.
+const BEST_SHARE: f64 = 0.8;
+
+/// `sketch` gives the nats of a rival that calls labels wrong. If no polish would catch up with
+/// it, none is tried.
+pub(super) fn run(cover: &mut Cover, sketch: impl Fn() -> f64, context: &mut Context) {
     let vars = cover.pool.vars();
     let limit = context.work as f64 + context.effort * (context.work as f64 + BASE_WORK);
     let mut strata = Strata::new(&cover.pool.positives.ones, &cover.pool.negatives.ones);
@@ -46,6 +51,9 @@ pub(super) fn run(cover: &mut Cover, context: &mut Context) {
         && !context.should_stop(cover)
     {
         let Some((weak, kept, suspect_rows)) = split(cover, rows, context) else { return };
+        if sketch() < BEST_SHARE * Prices::total(vars, cover.terms()) {
+            return;
+        }
         let mut trial = Cover::of(cover.pool, kept);
         let freed = trial.open() ^ cover.open();
         strata.keep_open(&freed);
