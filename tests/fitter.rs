@@ -85,3 +85,15 @@ fn a_threshold_moves_to_its_place_under_noise() {
     let rules = Vec::from_iter(model.rules.iter().map(|rule| model.describe(rule).join(" & ")));
     assert_eq!(rules, ["a < 600 & not b", "a >= 600 & b"]);
 }
+
+#[test]
+fn a_rule_on_a_code_refuses_words() {
+    let table = |codes| {
+        let labels = Column::Bits((0..ROWS).map(|row| row % 5 == 3).collect());
+        Table::builder(ROWS).column("k", codes).target("y", labels).build().unwrap()
+    };
+    let model = Fitter::default().fit(&table(numbers(|row| row % 5))).unwrap().model;
+    assert_eq!(model.describe(&model.rules[0]), ["k = 3"]);
+    let error = model.predict(&table(words(|row| ["two", "three"][row % 2]))).unwrap_err();
+    assert!(error.to_string().contains("expected a number"), "{error}");
+}

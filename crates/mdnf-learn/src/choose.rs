@@ -45,6 +45,8 @@ pub(crate) fn learn(
         let shorter = tolerant::condense(&learned.formula, sample, learner.backend);
         if shorter != learned.formula {
             learned.fit = Fit::measure_signed(&shorter, sample);
+            learned.trust.weak_terms =
+                learned.fit.terms.iter().filter(|term| term.is_weak()).count();
             learned.formula = shorter;
         }
     }

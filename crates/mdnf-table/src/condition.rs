@@ -93,6 +93,8 @@ impl Test {
                 Some(bit @ (0.0 | 1.0)) => bit == f64::from(*wanted),
                 _ => return Err("0 or 1"),
             },
+            Self::Is(Value::Number(wanted)) => number()? == *wanted,
+            Self::IsNot(Value::Number(wanted)) => number()? != *wanted,
             Self::Is(value) => cell.is(value),
             Self::IsNot(value) => !cell.is(value),
             Self::AtLeast(low) => number()? >= *low,
@@ -111,7 +113,7 @@ impl Condition {
     }
 
     /// Whether a missing cell passes.
-    pub fn holds_if_missing(&self) -> bool {
+    pub(crate) fn holds_if_missing(&self) -> bool {
         self.or_missing || self.test == Test::Missing
     }
 

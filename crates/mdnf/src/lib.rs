@@ -6,7 +6,10 @@ mod side_by_side;
 
 pub use cross_validation::{CrossValidation, Fold};
 pub use fitter::{Fitted, Fitter, named_model};
-pub use mdnf_core::*;
+pub use mdnf_core::{
+    Backend, BitColumn, Columns, Comparison, Dnf, Error, Literal, Oracle, Point, Probabilities,
+    Replay, Rows, Sample, SignedDnf, Term, Var,
+};
 pub use mdnf_fourier as fourier;
 pub use mdnf_hyper as hyper;
 pub use mdnf_io as io;

@@ -126,7 +126,7 @@ impl SetCounts {
     /// As [`table`](Self::table), for restoring saved counts.
     ///
     /// Counts that no rows could give make [`cells`](Self::cells) overflow.
-    pub fn table_mut(&mut self, size: usize) -> &mut [u64] {
+    pub(crate) fn table_mut(&mut self, size: usize) -> &mut [u64] {
         &mut self.by_size[size]
     }
 

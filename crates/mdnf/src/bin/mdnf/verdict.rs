@@ -71,10 +71,16 @@ impl Verdict {
                 }
             }
             Ending::Noisy => Self {
-                headline: Some(format!(
-                    "Noise: about {} of the labels follow no rule that was found.",
-                    percent(found.fit.error())
-                )),
+                headline: Some(
+                    match (found.trust.map(|trust| trust.rows), percent(found.fit.error())) {
+                        (Some(Sufficiency::TooFew | Sufficiency::Unknown), share) => format!(
+                            "Unexplained: {share} of the labels are noise, or follow terms not found."
+                        ),
+                        (_, share) => format!(
+                            "Noise: about {share} of the labels follow no rule that was found."
+                        ),
+                    },
+                ),
                 remark: why_constant("no term does better than noise would"),
                 ..plain("noisy")
             },
