@@ -1,4 +1,4 @@
-//! Large buffers on huge pages. This is the only `unsafe` code in the workspace.
+//! Large buffers on huge pages.
 
 /// In bytes.
 pub(crate) const HUGE_PAGE: usize = 2 << 20;

@@ -147,7 +147,9 @@ impl<'a> Fourier<'a> {
         Error::check_vars(set.vars(), self.vars())?;
         let cells = |among| self.source.cells(among, set.vars(), self.backend);
         let cells = zip(cells(Among::All)?, cells(Among::Positives)?);
-        Ok(log_score(cells.map(|(all, positives)| (all - positives) as f64 / all as f64)))
+        Ok(log_score(
+            cells.map(|(all, positives)| all.saturating_sub(positives) as f64 / all as f64),
+        ))
     }
 
     /// How far the coefficient of `set` may be from its expectation.

@@ -124,8 +124,7 @@ impl SetCounts {
     }
 
     /// As [`table`](Self::table), for restoring saved counts.
-    ///
-    /// Counts that no rows could give make [`cells`](Self::cells) overflow.
+
     pub(crate) fn table_mut(&mut self, size: usize) -> &mut [u64] {
         &mut self.by_size[size]
     }
@@ -181,7 +180,8 @@ impl SetCounts {
             .extend((0..1 << set.len()).map(|bits| self.lookup(subset(bits).map(|(_, &var)| var))));
         for bit in (0..set.len()).map(|place| 1 << place) {
             for without in (0..cells.len()).filter(|index| index & bit == 0) {
-                cells[without] -= cells[without | bit];
+                // Only forged counts could go below zero.
+                cells[without] = cells[without].saturating_sub(cells[without | bit]);
             }
         }
     }

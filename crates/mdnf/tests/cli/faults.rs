@@ -118,6 +118,7 @@ fn users_text_never_commands_the_terminal() {
         "learn odd.csv -o -",
         "learn odd.csv --positive maybe",
         "predict model.json odd.csv --explain",
+        "predict model.json odd.csv --json",
         "score model.json odd.csv",
         "score model.json odd.csv --json",
     ] {
@@ -126,4 +127,11 @@ fn users_text_never_commands_the_terminal() {
         assert!(!shown.contains(commands), "{line}: {shown:?}");
         assert_eq!(status.success(), !line.contains("maybe"), "{line}: {shown}");
     }
+}
+
+#[test]
+fn a_predicted_label_is_never_a_spreadsheet_formula() {
+    let desk = Desk::new().with("t.csv", format!("a,y\n{}", "1,=1+1\n0,-ve\n".repeat(20)));
+    assert!(desk.run("learn t.csv -o model.json").status.success());
+    assert!(desk.run("predict model.json t.csv").stdout.starts_with(b" =1+1\n-ve\n"));
 }

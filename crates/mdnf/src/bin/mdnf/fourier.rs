@@ -197,7 +197,12 @@ impl Coefficients {
         for (index, (Coefficient { set, value }, radius)) in report.found.iter().enumerate() {
             let entry =
                 json!({"set": names_in(set, &report.names), "value": value, "radius": radius});
-            write!(out, "{}{entry}", if index > 0 { "," } else { "" })?;
+            write!(
+                out,
+                "{}{}",
+                if index > 0 { "," } else { "" },
+                mdnf::io::printable_json(&entry.to_string())
+            )?;
         }
         writeln!(out, "]}}")
     }

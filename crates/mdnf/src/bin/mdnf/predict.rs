@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use mdnf::Model;
-use mdnf::io::Target;
+use mdnf::io::{Target, printable_json};
 use serde_json::{Number, Value};
 
 use crate::console::{self, Console};
@@ -39,7 +39,7 @@ impl Predict {
             if self.json {
                 return write_json(out, &labels, classes, fired.as_deref());
             }
-            let lines = labels.map(|label| printable(&label) + "\n");
+            let lines = labels.map(|label| cell(&label) + "\n");
             match fired {
                 None => {
                     classes.into_iter().try_for_each(|class| out.write_all(lines[class].as_bytes()))
@@ -50,12 +50,19 @@ impl Predict {
     }
 }
 
+/// A space keeps a spreadsheet from running text as a formula. Labels such as `-1` and `+ve` can
+/// call nothing, and are left as they are.
+fn cell(text: &str) -> String {
+    let can_call = text.starts_with(['+', '-']) && text.contains(['(', '|', '!']);
+    let guard = if text.starts_with(['=', '@']) || can_call { " " } else { "" };
+    format!("{guard}{}", printable(text))
+}
+
 /// The label, the term's number and the term, with tabs between them.
 fn explain(out: &mut dyn Write, model: &Model, fired: &[Option<usize>]) -> io::Result<()> {
-    let (positive, negative) =
-        (printable(&model.classes.positive), printable(&model.classes.negative()));
+    let (positive, negative) = (cell(&model.classes.positive), cell(&model.classes.negative()));
     let line = |(rule, number)| {
-        format!("{positive}\t{number}\t{}\n", printable(&model.describe(rule).join(" & ")))
+        format!("{positive}\t{number}\t{}\n", cell(&model.describe(rule).join(" & ")))
     };
     let lines: Vec<String> = model.rules.iter().zip(1..).map(line).collect();
     let otherwise = format!("{negative}\t\t\n");
@@ -72,9 +79,13 @@ fn write_json(
     fired: Option<&[Option<usize>]>,
 ) -> io::Result<()> {
     let are_numbers = labels.iter().all(|label| label.parse::<Number>().is_ok());
-    let labels = labels
-        .clone()
-        .map(|label| if are_numbers { label } else { Value::from(label).to_string() });
+    let labels = labels.clone().map(|label| {
+        if are_numbers {
+            label
+        } else {
+            printable_json(&Value::from(label).to_string()).to_string()
+        }
+    });
     write!(out, r#"{{"rows":{},"labels":"#, classes.len())?;
     write_list(out, classes.map(|class| &labels[class]))?;
     if let Some(fired) = fired {
