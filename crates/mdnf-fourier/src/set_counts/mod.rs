@@ -124,7 +124,6 @@ impl SetCounts {
     }
 
     /// As [`table`](Self::table), for restoring saved counts.
-
     pub(crate) fn table_mut(&mut self, size: usize) -> &mut [u64] {
         &mut self.by_size[size]
     }
