@@ -2,7 +2,7 @@ use itertools::Itertools;
 
 use super::header::is_header;
 use super::{CsvOptions, cell};
-use crate::text::{Blocks, Record, Records, clean_name, lines};
+use crate::text::{Blocks, Record, Records, clean_name, count_lines, lines};
 use crate::{Error, ErrorKind};
 
 /// How many rows are looked at to tell how a file is written.
@@ -28,11 +28,11 @@ pub(super) struct Head {
 impl Head {
     /// Reads up to the first row of data, and leaves `blocks` there.
     pub(super) fn read(blocks: &mut Blocks, options: &CsvOptions) -> Result<Self, Error> {
-        let text = first_lines(blocks)?;
+        let (text, line) = first_lines(blocks)?;
         let fits = DELIMITERS.map(|delimiter| (fit(&text, delimiter), delimiter));
         let best = fits.into_iter().filter(|(fit, _)| fit.0 > 0).max_by_key(|&(fit, _)| fit);
         let delimiter = best.map_or(b',', |(_, delimiter)| delimiter);
-        let rows = first_rows(&text, delimiter)?;
+        let rows = first_rows(&text, delimiter, line)?;
         let usual_width = commonest(rows.iter().map(|row| row.cells.len())).0;
         let is_title = |&place: &usize| rows[place].is_title(&rows[place + 1..], usual_width);
         let titles = (0..rows.len()).take_while(is_title).count();
@@ -66,15 +66,21 @@ impl Head {
     }
 }
 
-/// A block, or as many as it takes to hold a header and some rows.
-fn first_lines(blocks: &mut Blocks) -> Result<Vec<u8>, Error> {
+/// A block, or as many as it takes to hold a header and some rows, and the line that it starts on.
+fn first_lines(blocks: &mut Blocks) -> Result<(Vec<u8>, u64), Error> {
+    let mut first_line = 1;
     let (mut text, mut block, mut line, mut filled) = (Vec::new(), Vec::new(), 1, 0);
     while filled < 3 && blocks.read(&mut block).map_err(|kind| kind.before(line))? {
-        line += lines(&block).count() as u64;
-        filled += lines(&block).filter(|line| !line.trim_ascii().is_empty()).take(3).count();
-        text.extend_from_slice(&block);
+        line += count_lines(&block);
+        let content = lines(block.trim_ascii_start()).filter(|line| !line.trim_ascii().is_empty());
+        filled += content.take(3).count();
+        if filled == 0 {
+            first_line = line;
+        } else {
+            text.extend_from_slice(&block);
+        }
     }
-    Ok(text)
+    Ok((text, first_line))
 }
 
 /// How well a delimiter suits the text: the rows that it splits alike, then the numbers it yields.
@@ -102,8 +108,8 @@ fn fit(text: &[u8], delimiter: u8) -> (usize, usize) {
     (commonest(widths.into_iter()).1, values)
 }
 
-fn first_rows(text: &[u8], delimiter: u8) -> Result<Vec<Row>, Error> {
-    let (mut records, mut rows, mut seen) = (Records::new(text, delimiter, 1), Vec::new(), 0);
+fn first_rows(text: &[u8], delimiter: u8, line: u64) -> Result<Vec<Row>, Error> {
+    let (mut records, mut rows, mut seen) = (Records::new(text, delimiter, line), Vec::new(), 0);
     let place = |records: &Records| (text.len() - records.rest().len(), records.line());
     while rows.len() < HEAD_ROWS && (seen < HEAD_CELLS || rows.len() < 3) {
         let start = place(&records);

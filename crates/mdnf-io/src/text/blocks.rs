@@ -1,7 +1,7 @@
 use std::collections::VecDeque;
 use std::io::Read;
 
-use memchr::{memchr, memchr2, memrchr, memrchr2};
+use memchr::{memchr, memchr_iter, memchr2, memrchr, memrchr2};
 
 use super::Records;
 use super::input::Input;
@@ -49,13 +49,17 @@ impl<'a> Blocks<'a> {
         Ok(seen)
     }
 
-    /// Gives `visit` each line and its number, and places its errors.
+    /// Gives `visit` each line and its number, and places its errors. Blank lines may be left out.
     pub(crate) fn for_each_line(
         &mut self,
         mut visit: impl FnMut(&[u8], u64) -> Result<(), ErrorKind>,
     ) -> Result<(), Error> {
         let (mut block, mut line) = (Vec::new(), 1);
         while self.read(&mut block).map_err(|kind| kind.before(line))? {
+            if block.trim_ascii_start().is_empty() {
+                line += count_lines(&block);
+                continue;
+            }
             for text in lines(&block) {
                 visit(text, line).map_err(|kind| kind.at(line))?;
                 line += 1;
@@ -138,4 +142,12 @@ pub(crate) fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
         text = rest.strip_prefix(b"\r\n").unwrap_or(&rest[1..]);
         Some(line)
     })
+}
+
+/// How many [`lines`] there are, in a time that does not depend on how short they are.
+pub(crate) fn count_lines(text: &[u8]) -> u64 {
+    let [feeds, returns] = b"\n\r".map(|byte| memchr_iter(byte, text).count());
+    let pairs =
+        if returns == 0 { 0 } else { text.windows(2).filter(|&two| two == b"\r\n").count() };
+    (feeds + returns - pairs) as u64
 }

@@ -7,7 +7,7 @@ mod printable;
 mod records;
 
 pub use blocks::LINE_LIMIT;
-pub(crate) use blocks::{Blocks, lines};
+pub(crate) use blocks::{Blocks, count_lines, lines};
 pub use input::{UNZIPPED_LIMIT, UNZIPPED_RATIO_LIMIT, open};
 pub use printable::{printable, printable_json};
 pub(crate) use records::{Record, Records};

@@ -1,6 +1,6 @@
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 
-use super::lines;
+use super::{count_lines, lines};
 use crate::{COLUMN_LIMIT, Error, ErrorKind};
 
 /// A cursor over the delimited records of a block, which keeps count of lines.
@@ -74,29 +74,31 @@ impl<'a> Records<'a> {
         all
     }
 
-    /// Reads one record or empty line, and counts its cells.
+    /// Reads one record or run of empty lines, and counts its cells.
     fn advance(&mut self) -> Result<usize, ErrorKind> {
+        let breaks = self.text.iter().take_while(|byte| matches!(byte, b'\n' | b'\r')).count();
+        if breaks > 0 {
+            // The parser would skip them, but would not say so.
+            self.line += count_lines(&self.text[..breaks]);
+            self.text = &self.text[breaks..];
+            return Ok(0);
+        }
         let (mut read, mut written, mut cells) = (0, 0, 0);
-        if matches!(self.text[0], b'\n' | b'\r') {
-            // The parser would skip it, but would not say so.
-            read = 1;
-        } else {
-            let build = || ReaderBuilder::new().delimiter(self.delimiter).build();
-            let parser = self.parser.get_or_insert_with(build);
-            loop {
-                let (result, taken, bytes, ends) = parser.read_record(
-                    &self.text[read..],
-                    &mut self.bytes[written..],
-                    &mut self.ends[cells..],
-                );
-                (read, written, cells) = (read + taken, written + bytes, cells + ends);
-                match result {
-                    _ if cells > COLUMN_LIMIT => return Err(ErrorKind::TooManyColumns),
-                    ReadRecordResult::Record => break,
-                    _ if read == self.text.len() => return Err(ErrorKind::UnclosedQuote),
-                    ReadRecordResult::OutputEndsFull => self.ends.resize(2 * self.ends.len(), 0),
-                    _ => self.bytes.resize(2 * self.bytes.len(), 0),
-                }
+        let build = || ReaderBuilder::new().delimiter(self.delimiter).build();
+        let parser = self.parser.get_or_insert_with(build);
+        loop {
+            let (result, taken, bytes, ends) = parser.read_record(
+                &self.text[read..],
+                &mut self.bytes[written..],
+                &mut self.ends[cells..],
+            );
+            (read, written, cells) = (read + taken, written + bytes, cells + ends);
+            match result {
+                _ if cells > COLUMN_LIMIT => return Err(ErrorKind::TooManyColumns),
+                ReadRecordResult::Record => break,
+                _ if read == self.text.len() => return Err(ErrorKind::UnclosedQuote),
+                ReadRecordResult::OutputEndsFull => self.ends.resize(2 * self.ends.len(), 0),
+                _ => self.bytes.resize(2 * self.bytes.len(), 0),
             }
         }
         if self.delimiter == b' ' {
