@@ -36,6 +36,9 @@ pub fn read_dnf(source: impl Read + Send) -> Result<NamedDnf, Error> {
     if blocks.peek(is_pla)? {
         return Pla::read(blocks)?.into_formula();
     }
+    if blocks.peek(|text| text.trim_ascii_start().starts_with(b"{"))? {
+        return Err(ErrorKind::JsonAsFormula.into());
+    }
     let mut parser = Parser::default();
     blocks.for_each_line(|text, line| parser.read_line(text.trim_ascii(), line))?;
     parser.finish()

@@ -183,6 +183,10 @@ pub enum ErrorKind {
 
     #[error("the JSON is not a model; save one with `mdnf learn -o model.json`")]
     NotAModel,
+    #[error(
+        "the file is JSON, not a formula; for columns of 0 and 1, save one with `mdnf learn -o found.dnf`"
+    )]
+    JsonAsFormula,
     #[error("the model is damaged: {0}")]
     DamagedModel(String),
     #[error("the model is of version {0}, but this mdnf reads up to version {newest}; upgrade mdnf", newest = crate::MODEL_VERSION)]

@@ -73,7 +73,7 @@ impl Parser {
     fn read_listed_edge(&mut self, text: &[u8]) -> Result<(), ErrorKind> {
         let start = self.members.len();
         for word in words(text) {
-            self.members.push(number(word).ok_or_else(|| ErrorKind::BadVertex(excerpt(word)))?);
+            self.members.push(parsed(word).ok_or_else(|| ErrorKind::BadVertex(excerpt(word)))?);
         }
         let edge = &mut self.members[start..];
         let found = edge.len();
@@ -121,7 +121,7 @@ fn parse_header(text: &[u8]) -> Result<Format, ErrorKind> {
     if !p.eq_ignore_ascii_case(b"p") || !known {
         return Err(bad());
     }
-    let (vertices, edges) = number(vertices).zip(number(edges)).ok_or_else(bad)?;
+    let (vertices, edges) = parsed::<u64>(vertices).zip(parsed::<u64>(edges)).ok_or_else(bad)?;
     if vertices > Var::LIMIT as u64 {
         return Err(mdnf_hyper::Error::TooManyVertices(vertices as usize).into());
     }
@@ -132,7 +132,7 @@ fn parse_header(text: &[u8]) -> Result<Format, ErrorKind> {
 fn parse_dimacs_edge(text: &[u8], vertices: u64) -> Option<[u64; 2]> {
     let mut words = words(text);
     let [tag, first, second] = words.next_array()?;
-    let end = |word| number(word).filter(|number| (1..=vertices).contains(number));
+    let end = |word| parsed::<u64>(word).filter(|number| (1..=vertices).contains(number));
     let is_edge = tag.eq_ignore_ascii_case(b"e") && words.count() <= 1;
     is_edge.then_some([end(first)?, end(second)?])
 }
@@ -163,8 +163,4 @@ fn vertex(numbers: &[u64], number: u64) -> Var {
 fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
     let words = text.split(|byte| byte.is_ascii_whitespace() || matches!(byte, b',' | b';' | b'"'));
     words.filter(|word| !word.is_empty()).take_while(|word| !matches!(word[0], b'#' | b'%'))
-}
-
-fn number(word: &[u8]) -> Option<u64> {
-    parsed(word)
 }

@@ -55,6 +55,7 @@ fn bad_formulas_are_refused_with_the_place_and_cause() {
     for (text, message) in [
         ("", "f: the file is empty"),
         ("c nothing\n", "f: the file has no header"),
+        ("{\n", "f: the file is JSON, not a formula"),
         ("1 2 0\n", "f:1: found \"1 2 0\", expected the header"),
         ("p cnf 2 1\n1 0\n", "f:1: found \"p cnf 2 1\", expected the header"),
         ("p dnf -2 1\n", "f:1: found \"p dnf -2 1\", expected the header"),

@@ -23,7 +23,7 @@ mod verdict;
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use clap::{Parser, Subcommand, value_parser};
 
 use crate::console::Console;
@@ -71,8 +71,12 @@ impl Cli {
     fn run(self) -> Result<()> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
         let console = Console::new(self.quiet);
+        // As a context, this would give its cause twice.
+        let pool = pool
+            .build()
+            .map_err(|cause| anyhow!("cannot start the threads: {cause}; give fewer --threads"))?;
         // Inside the pool, `--threads 1` never hands work from one thread to another.
-        pool.build().context("cannot start the threads")?.install(|| match self.command {
+        pool.install(|| match self.command {
             Command::Generate(command) => command.run(),
             Command::Sample(command) => command.run(console),
             Command::Learn(command) => command.run(console),
