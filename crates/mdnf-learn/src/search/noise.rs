@@ -36,15 +36,20 @@ pub(super) fn has_fragments(pool: &Pool, terms: &[Term]) -> bool {
         return false;
     }
     let examined = terms.iter().step_by((terms.len() / EXAMINED).max(1)).take(EXAMINED);
-    3 * examined.filter(|&term| is_fragment(pool, term.clone(), FEWEST_NEGATIVES)).count()
-        >= EXAMINED
+    a_third_are_fragments(pool, examined, FEWEST_NEGATIVES)
 }
 
 /// As [`has_fragments`], for terms that were grown only to be examined.
 pub(super) fn specimens_are_fragments(pool: &Pool, specimens: Vec<Term>) -> bool {
-    let fragments =
-        specimens.into_iter().filter(|term| is_fragment(pool, term.clone(), SPECIMEN_NEGATIVES));
-    3 * fragments.count() >= EXAMINED
+    a_third_are_fragments(pool, specimens.iter(), SPECIMEN_NEGATIVES)
+}
+
+fn a_third_are_fragments<'a>(
+    pool: &Pool,
+    terms: impl Iterator<Item = &'a Term>,
+    fewest_negatives: u64,
+) -> bool {
+    3 * terms.filter(|&term| is_fragment(pool, term.clone(), fewest_negatives)).count() >= EXAMINED
 }
 
 /// Drops variables, least needed first, and looks for a much larger set of rows with few negative

@@ -16,6 +16,10 @@ use crate::covering::{Cover, Offers, Strata};
 /// Once this share of the open rows is covered, visited sets may lead somewhere new.
 const STALE_SHARE: f32 = 0.1;
 
+/// Noise is looked for at this many terms, and again whenever they double.
+const FIRST_EXAMINED: usize = 32;
+/// Walks have nowhere left to go once it takes more than this many to reach a new set.
+const WALKS_PER_NEW_SET: usize = 16;
 /// A few rows more either help soon or not at all.
 const RETRY_EFFORT: f64 = 0.1;
 
@@ -39,8 +43,7 @@ pub(super) fn run(
     let mut strata = Strata::new(&pool.positives.ones, &pool.negatives.ones);
     let mut visited = Visited::default();
     let mut open_when_cleared = usize::MAX;
-    // Noise is looked for once there are enough terms to judge, and again whenever they double.
-    let mut examined_at = 16;
+    let mut examined_at = FIRST_EXAMINED / 2;
     let mut has_probed = context.depth == Depth::Exhaustive || !noise::can_tell(pool);
     let mut pace = Pace::new(pool.vars());
     let effort = if context.is_retry { RETRY_EFFORT * context.effort } else { context.effort };
@@ -106,8 +109,11 @@ pub(super) fn run(
         if patience.is_slow() && kin::is_regular(cover) {
             break;
         }
-        // With few variables, walks soon have nowhere left to go.
-        if covered == 0 && pace.is_widest(field.is_cached()) && 16 * new_sets < pace.walks {
+
+        if covered == 0
+            && pace.is_widest(field.is_cached())
+            && WALKS_PER_NEW_SET * new_sets < pace.walks
+        {
             break;
         }
         pace.adapt(&tally, field.is_cached());

@@ -135,3 +135,10 @@ fn a_predicted_label_is_never_a_spreadsheet_formula() {
     assert!(desk.run("learn t.csv -o model.json").status.success());
     assert!(desk.run("predict model.json t.csv").stdout.starts_with(b" =1+1\n-ve\n"));
 }
+
+#[test]
+fn many_threads_start_under_a_memory_cap() {
+    let desk = Desk::new().with("t.csv", "a,y\n1,1\n0,0\n");
+    let output = run_capped(&desk, "-v 1000000", "learn t.csv --threads 96");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+}

@@ -12,6 +12,21 @@ pub fn survive_file_size_cap() {
     let _ = nix::sys::signal::SigSet::from(nix::sys::signal::SIGXFSZ).thread_block();
 }
 
+/// glibc reserves 64 MB of addresses for each thread, which on many cores would use up `ulimit -v`.
+/// Under such a cap, threads share. Call this before any starts.
+pub fn fit_address_cap() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
+
+        if getrlimit(Resource::RLIMIT_AS).is_ok_and(|(cap, _)| cap != RLIM_INFINITY) {
+            // SAFETY: this sets a number, and no other thread is allocating yet.
+            #[expect(unsafe_code)]
+            let _ = unsafe { nix::libc::mallopt(nix::libc::M_ARENA_MAX, 2) };
+        }
+    }
+}
+
 #[global_allocator]
 static ALLOCATOR: ExitWhenFull = ExitWhenFull;
 

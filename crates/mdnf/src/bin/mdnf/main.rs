@@ -93,6 +93,7 @@ impl Cli {
 
 fn main() -> ExitCode {
     exhaustion::survive_file_size_cap();
+    exhaustion::fit_address_cap();
     match Cli::parse().run() {
         Err(error) if !console::is_closed_pipe(&error) => {
             console::report_error(&error);
