@@ -2,7 +2,7 @@ use std::iter::zip;
 
 use fearless_simd::{dispatch, prelude::*, u64x8};
 
-use crate::{Backend, BitColumn, Columns, Line, Term, Var};
+use crate::{Backend, BitColumn, Columns, Line, Literal, Term, Var};
 
 /// Lines evaluated together. Their running ANDs fill half of the AVX-512 registers.
 const STRIP: usize = 16;
@@ -26,10 +26,10 @@ pub(crate) fn cover_any(terms: &[Term], columns: &Columns, backend: Backend) -> 
     covered
 }
 
-/// Writes the AND of the columns of `vars` to `cover`, starting at line `first`.
+/// Writes the AND of `vars`, which are variables or literals, to `cover`, starting at line `first`.
 ///
 /// This is a building block for kernels, to be called inside [`fearless_simd::dispatch`].
-/// With no variables every bit is set, padding included.
+/// Unless some variable is unnegated, the padding is set too.
 ///
 /// # Panics
 /// If a variable or a line is out of range.
@@ -37,7 +37,7 @@ pub(crate) fn cover_any(terms: &[Term], columns: &Columns, backend: Backend) -> 
 pub fn cover_lines<S: Simd>(
     simd: S,
     columns: &Columns,
-    vars: &[Var],
+    vars: &[impl Into<Literal> + Copy],
     first: usize,
     cover: &mut [Line],
 ) {
@@ -92,15 +92,16 @@ pub fn covers_any<S: Simd>(
 fn cover_strip<S: Simd, const LINES: usize>(
     simd: S,
     columns: &Columns,
-    vars: &[Var],
+    vars: &[impl Into<Literal> + Copy],
     first: usize,
     cover: &mut [Line; LINES],
 ) {
     let mut all = [u64x8::splat(simd, u64::MAX); LINES];
     for &var in vars {
-        let column = &columns.column_lines(var)[first..first + LINES];
+        let literal = var.into();
+        let column = &columns.column_lines(literal.var)[first..first + LINES];
         for line in 0..LINES {
-            all[line] &= u64x8::load_array(simd, column[line]);
+            all[line] &= u64x8::load_array(simd, column[line]) ^ literal.flip();
         }
     }
     for line in 0..LINES {

@@ -2,9 +2,11 @@
 
 mod absorb;
 mod aligned;
+mod attribute;
 mod backend;
 mod bit_column;
 mod columns;
+mod cube;
 mod dnf;
 mod error;
 mod evaluate;
@@ -21,9 +23,11 @@ mod transpose;
 mod var;
 
 pub use aligned::{AlignedWords, LINE_BITS, LINE_WORDS, Line};
+pub use attribute::{Attribute, Cut, Numbers};
 pub use backend::Backend;
 pub use bit_column::{BitColumn, ones};
 pub use columns::Columns;
+pub use cube::Cube;
 pub use dnf::{Comparison, Dnf};
 pub use error::Error;
 pub use evaluate::{cover_lines, covers_any};

@@ -8,7 +8,8 @@ pub struct Sample {
     inputs: Columns,
     labels: BitColumn,
     counts: Option<Vec<u64>>,
-    counts_are_weights: bool,
+    /// If the counts are weights, the bits of the weight that a count of 1 stands for.
+    weight_unit: Option<u64>,
 }
 
 impl Sample {
@@ -24,7 +25,7 @@ impl Sample {
             return Err(Error::TooManyVars(inputs.vars()));
         }
         one_for_each_row("labels", labels.rows(), inputs.rows())?;
-        Ok(Self { inputs, labels, counts: None, counts_are_weights: false })
+        Ok(Self { inputs, labels, counts: None, weight_unit: None })
     }
 
     /// Gives each row a count. A row of count 0 is no example at all.
@@ -43,12 +44,25 @@ impl Sample {
     /// example's worth of evidence, whatever its count.
     #[must_use]
     pub fn counting_as_weights(self, counts_are_weights: bool) -> Self {
-        Self { counts_are_weights, ..self }
+        let heaviest = self.counts.iter().flatten().max().map_or(1.0, |&count| count.max(1) as f64);
+        self.with_weight_unit(counts_are_weights.then_some(heaviest.recip()))
+    }
+
+    /// Says that the counts are weights, in steps of `unit`. A row is then as many copies as the
+    /// whole number nearest its weight, and at least one.
+    #[must_use]
+    pub fn with_weight_unit(self, unit: Option<f64>) -> Self {
+        Self { weight_unit: unit.map(f64::to_bits), ..self }
+    }
+
+    /// The weight that a count of 1 stands for, if the counts are weights.
+    pub fn weight_unit(&self) -> Option<f64> {
+        self.weight_unit.map(f64::from_bits)
     }
 
     /// Whether the counts are [weights](Self::counting_as_weights) rather than copies.
     pub fn counts_are_weights(&self) -> bool {
-        self.counts_are_weights
+        self.weight_unit.is_some()
     }
 
     /// The rows of `parts`, one part after another.

@@ -24,9 +24,22 @@ impl Literal {
         Self { var: Var::new(code.index() / 2), negated: code.index() % 2 == 1 }
     }
 
+    /// What to XOR a word of the variable's column with, to get the literal's.
+    #[inline]
+    pub fn flip(self) -> u64 {
+        u64::from(self.negated).wrapping_neg()
+    }
+
     /// The literals of a term over codes, in the order of their variables.
-    pub fn of_term(term: &Term) -> impl ExactSizeIterator<Item = Self> + Clone + Clone {
+    pub fn of_term(term: &Term) -> impl ExactSizeIterator<Item = Self> + Clone {
         term.vars().iter().copied().map(Self::from_code)
+    }
+}
+
+impl From<Var> for Literal {
+    #[inline]
+    fn from(var: Var) -> Self {
+        Self { var, negated: false }
     }
 }
 
@@ -157,8 +170,8 @@ impl Columns {
     #[must_use]
     pub fn of_literals(&self, literals: impl ExactSizeIterator<Item = Literal>) -> Self {
         let mut result = Self::zeros(literals.len(), self.rows());
-        for (place, Literal { var, negated }) in literals.enumerate() {
-            let flip = u64::from(negated).wrapping_neg();
+        for (place, literal) in literals.enumerate() {
+            let (var, flip) = (literal.var, literal.flip());
             result.edit(Var::new(place), |words| {
                 words.iter_mut().zip(self.column(var)).for_each(|(word, bits)| *word = bits ^ flip);
             });

@@ -2,6 +2,7 @@
 
 mod accumulator;
 mod basis;
+mod column_sums;
 mod coverage;
 mod degree;
 mod error;
@@ -10,7 +11,6 @@ mod finish;
 mod fourier;
 mod largest;
 mod log_score;
-mod masked;
 mod parity;
 mod radius;
 mod ranks;
@@ -23,13 +23,13 @@ mod threads;
 mod weighted;
 
 pub use accumulator::Accumulator;
+pub use column_sums::column_sums;
 pub use coverage::Coverage;
 pub use degree::{Coefficient, Level};
 pub use error::Error;
 pub use exact::exact_coefficient;
 pub use fourier::Fourier;
 pub use log_score::log_score;
-pub use masked::MaskedRows;
 pub use mdnf_core::{Backend, BitColumn, Columns, Dnf, Error as DataError, Sample, Term, Var};
 pub use radius::examples_needed;
 pub use row_sums::row_sums;

@@ -12,7 +12,7 @@ use crate::{Error, ErrorKind, read_dnf};
 
 const FORMAT: &str = "mdnf-model";
 /// The version of `model.json` that is written, and the newest that is read.
-pub const MODEL_VERSION: u64 = 1;
+pub const MODEL_VERSION: u64 = 2;
 
 /// Reads a `model.json` or, from text that does not open with `{`, a formula.
 ///
@@ -34,8 +34,8 @@ pub fn read_model(source: impl Read + Send) -> Result<Model, Error> {
         return Err(ErrorKind::NotAModel.into());
     }
     match version.as_u64() {
-        Some(MODEL_VERSION) => {}
-        Some(newer @ MODEL_VERSION..) => return Err(ErrorKind::NewerModel(newer).into()),
+        Some(1..=MODEL_VERSION) => {}
+        Some(newer) if newer > MODEL_VERSION => return Err(ErrorKind::NewerModel(newer).into()),
         _ => return Err(ErrorKind::DamagedModel(format!("its version is {version}")).into()),
     }
     let file: ModelFile = serde_json::from_slice(text).map_err(damaged)?;
@@ -68,6 +68,9 @@ struct ModelFile {
     positive: String,
     other_labels: Vec<String>,
     rules: Vec<RuleEntry>,
+    /// Like `baseline` and the rules' rates, it is new in version 2.
+    other_rules: Option<Vec<RuleEntry>>,
+    baseline: Option<f64>,
     otherwise: Counts,
     match_by_name: bool,
     columns: Vec<String>,
@@ -78,6 +81,7 @@ struct ModelFile {
 #[serde(deny_unknown_fields)]
 struct RuleEntry {
     conditions: Vec<ConditionEntry>,
+    rate: Option<f64>,
     #[serde(with = "EvidenceEntry")]
     examples: Evidence,
 }
@@ -131,6 +135,7 @@ impl ModelFile {
         };
         let rule = |rule: &Rule| RuleEntry {
             conditions: rule.conditions.iter().map(condition).collect(),
+            rate: Some(rule.rate),
             examples: rule.evidence,
         };
         let spelling = |column: &Heading| Some((column.name.clone(), column.spelling.clone()?));
@@ -143,6 +148,8 @@ impl ModelFile {
             positive,
             other_labels: others,
             rules: model.rules.iter().map(rule).collect(),
+            other_rules: Some(model.other_rules.iter().map(rule).collect()),
+            baseline: Some(model.baseline),
             otherwise: Counts(model.otherwise),
             match_by_name: model.is_named,
             columns: model.columns.iter().map(|column| column.name.clone()).collect(),
@@ -162,11 +169,27 @@ impl ModelFile {
             Some(&column) => Ok(Condition { column, test, or_missing }),
             None => Err(format!("a rule uses {column:?}, which is not among its columns")),
         };
-        let rule = |RuleEntry { conditions, examples }| {
+        let rule = |RuleEntry { conditions, rate, examples }| {
             let conditions = conditions.into_iter().map(condition).collect::<Result<_, _>>()?;
-            Ok(Rule { conditions, evidence: examples })
+            let rule = Rule::new(conditions, examples);
+            Ok(Rule { rate: rate.unwrap_or(rule.rate), ..rule })
         };
-        let rules = self.rules.into_iter().map(rule).collect::<Result<_, String>>()?;
+        let [rules, other_rules] = [self.rules, self.other_rules.unwrap_or_default()]
+            .map(|entries| entries.into_iter().map(rule).collect::<Result<Vec<_>, String>>());
+        let (rules, other_rules) = (rules?, other_rules?);
+        let baseline = self.baseline.unwrap_or(self.otherwise.0.as_baseline());
+        if let Some(rule) = rules.iter().find(|rule| rule.rate <= 0.5 || rule.rate > 1.0) {
+            return Err(format!(
+                "a rule has the rate {}, expected above 0.5 and at most 1",
+                rule.rate
+            ));
+        }
+        if let Some(rule) = other_rules.iter().find(|rule| !(0.0..=1.0).contains(&rule.rate)) {
+            return Err(format!("a rule has the rate {}, expected 0 to 1", rule.rate));
+        }
+        if !(0.0..=0.5).contains(&baseline) {
+            return Err(format!("its baseline is {baseline}, expected 0 to 0.5"));
+        }
         let heading = |name| Heading { spelling: self.spellings.remove(&name), name };
         Ok(Model {
             columns: self.columns.into_iter().map(heading).collect(),
@@ -178,6 +201,8 @@ impl ModelFile {
             },
             target_position: self.target_position.map(|position| position.get() - 1),
             rules,
+            other_rules,
+            baseline,
             otherwise: self.otherwise.0,
         })
     }

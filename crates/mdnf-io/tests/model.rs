@@ -1,7 +1,7 @@
 //! `model.json` and SQL. `model-v1.json` stands for the files that users have saved: never edit it.
 
 use mdnf_io::{CsvOptions, Target, read_model, read_table, write_model, write_sql};
-use mdnf_table::{Test, Value};
+use mdnf_table::{Rule, Test, Value};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -19,6 +19,9 @@ fn a_version_1_file_predicts_as_it_did() {
         model.fired(&table).unwrap(),
         [Some(0), None, Some(0), None, Some(1), Some(2), None]
     );
+    let chances = model.probabilities(&table).unwrap();
+    let evidence = [&model.rules[0].evidence, &model.otherwise];
+    assert_eq!(chances[..2], evidence.map(|evidence| evidence.probability()));
 }
 
 #[test]
@@ -48,6 +51,8 @@ fn any_words_and_numbers_read_back_exactly() {
             };
         }
         model.otherwise.negatives = rng.random();
+        model.other_rules.push(Rule { rate: rng.random(), ..model.rules[0].clone() });
+        model.baseline = rng.random_range(0.0..0.5);
         let mut text = Vec::new();
         write_model(&mut text, &model).unwrap();
         assert_eq!(read_model(&text[..]).unwrap(), model);
@@ -57,13 +62,15 @@ fn any_words_and_numbers_read_back_exactly() {
 #[test]
 fn damaged_and_newer_files_are_refused_by_name() {
     let cases = [
-        (VERSION_1.replace("\"version\": 1", "\"version\": 2, \"new\": 0"), "is of version 2"),
+        (VERSION_1.replace("\"version\": 1", "\"version\": 3, \"new\": 0"), "is of version 3"),
         (VERSION_1.replace("\"version\": 1,", ""), "its version is null"),
         (VERSION_1[..300].into(), "is damaged: EOF"),
         (VERSION_1.replace("at_least", "at_most"), "unknown variant `at_most`"),
         (VERSION_1.replace("\"grade\", \"unused\"", "\"unused\""), "a rule uses \"grade\""),
         (VERSION_1.replace("\"unused\"", "\"age\""), "a column twice"),
         (VERSION_1.replace("at_least", "at\\nleast"), "unknown variant `at\\nleast`"),
+        (VERSION_1.replace("\"examples\"", "\"rate\": 0.4, \"examples\""), "the rate 0.4"),
+        (VERSION_1.replace("\"otherwise\"", "\"baseline\": 0.6, \"otherwise\""), "baseline is 0.6"),
         ("{\"terms\": 3}".into(), "not a model"),
     ];
     for (text, cause) in cases {

@@ -1,9 +1,7 @@
 use std::iter::zip;
 
-use mdnf_core::{Backend, Columns, Dnf, Sample, SignedDnf};
+use mdnf_core::{Backend, BitColumn, Columns, Dnf, Sample, SignedDnf, Term};
 use mdnf_fourier::Coverage;
-
-use crate::covering::entropy;
 
 /// How a formula fits a sample. Every number counts examples, so it honours row counts.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,7 +46,7 @@ impl Fit {
     /// # Panics
     /// If the sample lacks a variable that a term uses.
     pub fn measure(formula: &Dnf, sample: &Sample) -> Self {
-        Self::on_columns(formula, sample.inputs(), sample)
+        Self::on_columns(formula.terms(), sample.inputs(), sample, Backend::best()).0
     }
 
     /// As [`measure`](Self::measure), for a formula with negations.
@@ -60,43 +58,36 @@ impl Fit {
             Some(monotone) => Self::measure(&monotone, sample),
             None => {
                 let (monotone, literals) = formula.over_own_literals(sample.inputs());
-                Self::on_columns(&monotone, &literals, sample)
+                Self::on_columns(monotone.terms(), &literals, sample, Backend::best()).0
             }
         }
     }
 
-    fn on_columns(formula: &Dnf, columns: &Columns, sample: &Sample) -> Self {
-        let coverage =
-            |rows| Coverage::new(formula.terms(), columns, rows, sample.counts(), Backend::best());
-        let mut fit = Self::from_coverage(&coverage(sample.labels()), sample);
+    /// The fit of the OR of `terms` over `columns`, which have the rows of `sample`, and the rows that it covers.
+    pub(crate) fn on_columns(
+        terms: &[Term],
+        columns: &Columns,
+        sample: &Sample,
+        backend: Backend,
+    ) -> (Self, BitColumn) {
+        let (labels, negatives) = (sample.labels(), !sample.labels());
+        let coverage = |rows| Coverage::new(terms, columns, rows, sample.counts(), backend);
+        let Coverage { once, terms, .. } = coverage(labels);
+        let mut fit = Self {
+            examples: sample.total(),
+            positives: sample.total_in(labels),
+            missed: sample.total_in(&(labels & &!&once)),
+            false_alarms: sample.total_in(&(&negatives & &once)),
+            terms: terms
+                .into_iter()
+                .map(|[support, unique]| TermFit { support, unique, false_alarms: 0 })
+                .collect(),
+        };
         if fit.false_alarms > 0 {
-            let negatives = !sample.labels();
             zip(&mut fit.terms, coverage(&negatives).terms)
                 .for_each(|(term, [covered, _])| term.false_alarms = covered);
         }
-        fit
-    }
-
-    /// From the coverage of the positive rows. It leaves each term's false alarms at 0.
-    pub(crate) fn from_coverage(coverage: &Coverage, sample: &Sample) -> Self {
-        let labels = sample.labels();
-        Self {
-            examples: sample.total(),
-            positives: sample.total_in(labels),
-            missed: sample.total_in(&(labels & &!&coverage.once)),
-            false_alarms: sample.total_in(&(&!labels & &coverage.once)),
-            terms: coverage
-                .terms
-                .iter()
-                .map(|&[support, unique]| TermFit { support, unique, false_alarms: 0 })
-                .collect(),
-        }
-    }
-
-    /// The nats that it takes to say which examples the formula gets wrong.
-    pub(crate) fn naming_errors(&self) -> f64 {
-        let wrong = self.missed + self.false_alarms;
-        entropy([wrong as f64, (self.examples - wrong) as f64])
+        (fit, once)
     }
 
     /// The share of the examples that the formula gets wrong; 0 if there are none.

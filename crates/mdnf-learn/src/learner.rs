@@ -1,10 +1,10 @@
 use std::ops::ControlFlow;
 
-use mdnf_core::{Backend, Dnf, Sample, SignedDnf};
+use mdnf_core::{Attribute, Backend, Cut, Dnf, Sample, SignedDnf};
 
 use crate::paper::Error;
 
-use crate::{Fit, Trust, choose};
+use crate::{Fit, Rates, Trust, run};
 
 /// The default learner. It is told neither the number of terms nor their widths.
 ///
@@ -30,6 +30,12 @@ pub struct Learned<Formula = Dnf> {
     pub ending: Ending,
     /// How far the formula can be trusted on new examples.
     pub trust: Trust,
+    /// The chance of a positive label under each term, and the terms that only change chances.
+    pub rates: Rates,
+    /// The thresholds that the search moved. Their variables come after those of the sample.
+    pub cuts: Vec<Cut>,
+    /// The nats that it takes to write down all the terms, and the labels given those.
+    pub code_length: f64,
 }
 
 impl Learned {
@@ -41,8 +47,8 @@ impl Learned {
 
 impl<Formula> Learned<Formula> {
     pub(crate) fn map<Other>(self, convert: impl FnOnce(Formula) -> Other) -> Learned<Other> {
-        let Self { formula, fit, ending, trust } = self;
-        Learned { formula: convert(formula), fit, ending, trust }
+        let Self { formula, fit, ending, trust, rates, cuts, code_length } = self;
+        Learned { formula: convert(formula), fit, ending, trust, rates, cuts, code_length }
     }
 }
 
@@ -150,7 +156,7 @@ impl Learner {
         sample: &Sample,
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Learned {
-        let learned = choose::learn(self, sample, false, &mut watch);
+        let learned = run::learn(self, sample, &[], false, &mut watch);
         learned.map(|formula| formula.to_monotone().expect("negations were not allowed"))
     }
 
@@ -165,6 +171,21 @@ impl Learner {
         sample: &Sample,
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Learned<SignedDnf> {
-        choose::learn(self, sample, true, &mut watch)
+        run::learn(self, sample, &[], true, &mut watch)
+    }
+
+    /// Learns from a sample whose variables test the columns of a table, as `attributes` say. It may
+    /// move thresholds. `signed` allows negations.
+    ///
+    /// # Panics
+    /// If the attributes are of another sample.
+    pub fn learn_typed(
+        &self,
+        sample: &Sample,
+        attributes: &[Attribute],
+        signed: bool,
+        mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Learned<SignedDnf> {
+        run::learn(self, sample, attributes, signed, &mut watch)
     }
 }

@@ -1,22 +1,22 @@
 #![doc = include_str!("../README.md")]
 
 mod calibrated;
-mod choose;
-mod covering;
+mod contradiction;
 mod fit;
 mod from_oracle;
-mod lean;
+mod holdout;
 mod learner;
 pub mod paper;
+mod part;
+mod rates;
+mod run;
 mod search;
-mod strays;
-mod tolerant;
 mod trust;
 mod truth_table;
-mod weighted;
 
 pub use calibrated::{Calibrated, CalibratedError, CalibratedRun};
 pub use fit::{Fit, TermFit};
 pub use from_oracle::OracleRun;
 pub use learner::{Ending, Learned, Learner, Progress};
+pub use rates::{RatedTerm, Rates};
 pub use trust::{Sufficiency, Trust};

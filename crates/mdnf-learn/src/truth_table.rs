@@ -2,7 +2,7 @@
 
 use mdnf_core::{Backend, BitColumn, Dnf, Rows, Sample, Term, ones};
 
-use crate::covering::example_rows;
+use crate::part::example_rows;
 
 /// The most terms times rows. Measuring such a formula's fit takes seconds, and cannot be stopped.
 const MOST_PAIRS: usize = 1 << 38;
@@ -31,6 +31,11 @@ impl TruthTable {
         });
         let is_complete = (&positive | &negative).count_ones() == points;
         is_complete.then_some(Self { vars, positive, negative, sample_rows })
+    }
+
+    /// Whether no input has both labels.
+    pub(crate) fn is_consistent(&self) -> bool {
+        (&self.positive & &self.negative).count_ones() == 0
     }
 
     /// The one reduced formula that fits: a term for each minimal positive input.

@@ -101,7 +101,10 @@ fn a_stopped_search_keeps_its_terms_and_says_so() {
     let stop = |terms| if terms >= 5 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     let learned = Learner::default().learn_watched(&sample, |progress| stop(progress.terms));
     assert_eq!((learned.ending, learned.trust.rows), (Ending::CutShort, Sufficiency::Unknown));
-    assert!((5..target.terms().len()).contains(&learned.formula.terms().len()));
+    let rules = learned.formula.terms().len() + learned.rates.others.len();
+    assert!((5..target.terms().len()).contains(&rules));
+    let Fit { missed, false_alarms, positives, examples, .. } = learned.fit;
+    assert!(missed + false_alarms <= positives.min(examples - positives));
 }
 
 #[test]

@@ -28,8 +28,8 @@ struct Settings {
     positive: Option<String>,
 }
 
-/// A rule: the column and the text of each condition, then its support, unique and wrong examples.
-type Described = (Vec<(usize, String)>, u64, u64, u64);
+/// A rule: the column and the text of each condition, its support, unique and wrong examples, and its rate.
+type Described = (Vec<(usize, String)>, u64, u64, u64, f64);
 
 #[pymethods]
 impl Model {
@@ -108,7 +108,8 @@ impl Model {
         String::from_utf8(text).map_err(invalid)
     }
 
-    fn rules(&self) -> Vec<Described> {
+    /// The rules that decide the label, and the others.
+    fn rules(&self) -> (Vec<Described>, Vec<Described>) {
         let entry = |rule: &Rule| {
             let seen = rule.evidence;
             let columns = rule.conditions.iter().map(|condition| condition.column);
@@ -117,9 +118,10 @@ impl Model {
                 seen.positives,
                 seen.unique,
                 seen.negatives,
+                rule.rate,
             )
         };
-        self.0.rules.iter().map(entry).collect()
+        (self.0.rules.iter().map(entry).collect(), self.0.other_rules.iter().map(entry).collect())
     }
 
     fn columns(&self) -> Vec<String> {
@@ -127,7 +129,7 @@ impl Model {
     }
 
     fn used_columns(&self) -> Vec<usize> {
-        self.0.used_columns()
+        self.0.rated_columns()
     }
 
     fn is_named(&self) -> bool {

@@ -3,7 +3,7 @@ use std::cmp::Reverse;
 use std::iter::zip;
 
 use itertools::Itertools;
-use mdnf_core::{BitColumn, Literal, Sample, SignedDnf, Term, Var};
+use mdnf_core::{Attribute, BitColumn, Cut, Literal, Numbers, Sample, SignedDnf};
 use rayon::prelude::*;
 
 use crate::merge::merge;
@@ -14,9 +14,6 @@ use crate::{Classes, Column, Condition, Error, Evidence, Model, Note, Rule, Tabl
 /// The evenly spread thresholds that all columns of numbers share, and the range that one gets.
 const QUANTILES: usize = 2048;
 const QUANTILES_A_COLUMN: (usize, usize) = (3, 23);
-
-/// The best of many thresholds seldom gains so many standard deviations by luck.
-const PLAIN_DEVIATIONS: f64 = 4.0;
 
 /// A table as a learner sees it: one bit column for each condition.
 ///
@@ -66,119 +63,73 @@ impl<'a> Encoding<'a> {
         &self.notes
     }
 
-    /// The encoding with better thresholds for `formula`, if there are any.
-    ///
-    /// A first threshold is placed by its column alone. Once the rules are known, the rows that
-    /// only one threshold decides show where it belongs. The new conditions come after the old.
-    ///
-    /// # Errors
-    /// If the conditions are more than a sample can have.
-    pub fn sharpened(&self, formula: &SignedDnf) -> Result<Option<Self>, Error> {
-        let literals = || formula.terms().iter().flat_map(Literal::of_term);
-        if !literals().any(|literal| matches!(self.offer(literal).holds.test, Test::AtLeast(_))) {
-            return Ok(None);
-        }
-        let mut offers = self.offers.clone();
-        for term in formula.terms() {
-            for offer in Literal::of_term(term).filter_map(|at| self.sharpen(formula, term, at)) {
-                if !offers.iter().any(|known| known.holds == offer.holds) {
-                    offers.push(offer);
-                }
-            }
-        }
-        if offers.len() == self.offers.len() {
-            return Ok(None);
-        }
-        let sample = Cow::Owned(sample_of(self.table, &offers, self.sample.labels().clone())?);
-        let (classes, notes) = (self.classes.clone(), self.notes.clone());
-        Ok(Some(Self { table: self.table, classes, offers, sample, notes }))
-    }
-
-    /// A threshold that at least halves the errors that `literal` of `term` answers for, or is plainly
-    /// right on the rows that it moves. Smaller gains are what noise offers.
-    fn sharpen(&self, formula: &SignedDnf, term: &Term, literal: Literal) -> Option<Offer> {
-        let (Offer { holds, fails }, sample) = (self.offer(literal), self.sample());
-        let Test::AtLeast(old) = holds.test else { return None };
-        let cover =
-            |terms| Some(SignedDnf::new(formula.vars(), terms).ok()?.evaluate_all(sample.inputs()));
-        let others = formula.terms().iter().filter(|&other| other != term);
-        // A rival that is as wide only patches the threshold, and must not hide its errors.
-        let rest: Term =
-            term.vars().iter().copied().filter(|&code| code != literal.code()).collect();
-        let is_patch = |other: &&Term| rest.vars().iter().all(|&code| other.contains(code));
-        let others =
-            others.filter(|other| rest.width() == 0 || !is_patch(other)).cloned().collect();
-        let decided = &cover(vec![rest])? & &!&cover(others)?;
-        let wrong = &cover(vec![term.clone()])? ^ sample.labels();
-        let proposer =
-            Proposer { table: self.table, labels: sample.labels(), monotone: false, quantiles: 0 };
-        let (tally, _) =
-            proposer.tally(numbers_at(&self.table.places[holds.column])?, Some(&decided));
-        let (threshold, errors) = tally.best_threshold(!literal.negated)?;
-        let gain = sample.total_in(&(&wrong & &decided)).saturating_sub(errors);
-        let is_plain = gain as f64
-            > PLAIN_DEVIATIONS * (tally.between(old, threshold).max(gain) as f64).sqrt();
-        (gain > errors || is_plain).then_some(Offer {
-            holds: Condition { test: Test::AtLeast(threshold), ..*holds },
-            fails: Condition { test: Test::Below(threshold), ..*fails },
-        })
-    }
-
-    /// `formula` with `colour = red` in place of a term's `colour != …`, wherever that changes no
-    /// prediction on the sample. It is plainer, and claims nothing of unseen categories.
-    ///
-    /// # Errors
-    /// If the formula has more variables than a sample can.
-    pub fn plainer(&self, formula: &SignedDnf) -> Result<SignedDnf, Error> {
-        let (vars, inputs) = (formula.vars(), self.sample.inputs());
-        let cover = |terms| SignedDnf::new(vars, terms).map(|part| part.evaluate_all(inputs));
-        let equality_on = |var: Var| {
-            let holds = &self.offers[var.index()].holds;
-            matches!(holds.test, Test::Is(_)).then_some(holds.column)
+    /// The variables that test one column together, with its numbers, so that a learner can price
+    /// them as one and move their thresholds.
+    pub fn attributes(&self) -> Vec<Attribute<'a>> {
+        let mut end = 0;
+        let attribute = |offers: &[Offer]| {
+            let vars = end..end + offers.len();
+            end = vars.end;
+            let threshold = |offer: &Offer| match offer.holds.test {
+                Test::AtLeast(threshold) => Some(threshold),
+                _ => None,
+            };
+            let thresholds = offers.iter().map_while(threshold).collect_vec();
+            let numbers = numbers_at(&self.table.places[offers[0].holds.column])
+                .filter(|_| !thresholds.is_empty());
+            (offers.len() > 1 || numbers.is_some()).then_some(Attribute {
+                vars,
+                numbers,
+                thresholds,
+            })
         };
-        let excludes_from = |literal: Literal| equality_on(literal.var).filter(|_| literal.negated);
-        let mut terms = formula.terms().to_vec();
-        for (place, original) in formula.terms().iter().enumerate() {
-            for column in Literal::of_term(original).filter_map(excludes_from).dedup() {
-                let others = [&terms[..place], &terms[place + 1..]].concat();
-                let alone = &cover(vec![terms[place].clone()])? & &!&cover(others)?;
-                let Some(row) = alone.ones().next() else { break };
-                let value = Var::all(vars)
-                    .find(|&var| equality_on(var) == Some(column) && inputs.get(row, var));
-                if let Some(var) = value.filter(|&var| alone.ones().all(|row| inputs.get(row, var)))
-                {
-                    let kept = Literal::of_term(&terms[place])
-                        .filter(|&old| excludes_from(old) != Some(column));
-                    terms[place] =
-                        kept.chain([Literal { var, negated: false }]).map(Literal::code).collect();
-                }
+        self.offers
+            .chunk_by(|a, b| a.holds.column == b.holds.column)
+            .filter_map(attribute)
+            .collect()
+    }
+
+    /// The conditions of `term`, whose variables are the sample's and then one for each of `cuts`.
+    ///
+    /// # Panics
+    /// If it has others.
+    pub fn conditions(&self, term: impl Iterator<Item = Literal>, cuts: &[Cut]) -> Vec<Condition> {
+        let condition = |Literal { var, negated }| {
+            let cut = var.index().checked_sub(self.offers.len()).map(|place| cuts[place]);
+            let Offer { holds, fails } = &self.offers[cut.map_or(var, |cut| cut.like).index()];
+            let offered = if negated { fails } else { holds };
+            let test = if negated { Test::Below } else { Test::AtLeast };
+            Condition {
+                test: cut.map_or_else(|| offered.test.clone(), |cut| test(cut.threshold)),
+                ..*offered
             }
-        }
-        Ok(SignedDnf::new(vars, terms)?)
+        };
+        merge(term.map(condition).collect())
     }
 
     /// The model that applies `formula` to raw rows, given the `evidence` for each term.
-    /// Its rules are in order of support.
+    /// Its rules are in order of support, and their rates come from their evidence.
     ///
     /// # Panics
     /// If the formula has variables that the sample lacks, or a term has no evidence.
     pub fn model(&self, formula: &SignedDnf, evidence: &[Evidence], otherwise: Evidence) -> Model {
         assert_eq!(formula.terms().len(), evidence.len(), "evidence for each term");
-        let condition = |literal: Literal| {
-            let Offer { holds, fails } = self.offer(literal);
-            if literal.negated { fails.clone() } else { holds.clone() }
-        };
-        let rule = |(term, &evidence)| Rule {
-            conditions: merge(Literal::of_term(term).map(condition).collect()),
-            evidence,
-        };
-        let rules = zip(formula.terms(), evidence).map(rule);
+        let rule =
+            |(term, &evidence)| Rule::new(self.conditions(Literal::of_term(term), &[]), evidence);
+        self.model_of_rules(zip(formula.terms(), evidence).map(rule).collect(), otherwise)
+    }
+
+    /// As [`model`](Self::model), for rules that are made of [`conditions`](Self::conditions).
+    pub fn model_of_rules(&self, mut rules: Vec<Rule>, otherwise: Evidence) -> Model {
+        rules.sort_by_key(|rule| Reverse(rule.evidence.positives));
         Model {
             columns: self.table.headings(),
             is_named: self.table.is_named(),
             classes: self.classes.clone(),
             target_position: self.table.target_position,
-            rules: rules.sorted_by_key(|rule| Reverse(rule.evidence.positives)).collect(),
+            rules,
+            other_rules: Vec::new(),
+            baseline: otherwise.as_baseline(),
             otherwise,
         }
     }
@@ -192,16 +143,14 @@ impl<'a> Encoding<'a> {
             };
         self.offers.iter().map(name).collect()
     }
-
-    fn offer(&self, literal: Literal) -> &Offer {
-        &self.offers[literal.var.index()]
-    }
 }
 
-fn numbers_at(place: &Place) -> Option<&Column> {
-    match place {
-        Place::Apart(column) if !matches!(**column, Column::Categories(_)) => Some(column),
-        _ => None,
+fn numbers_at(place: &Place) -> Option<Numbers<'_>> {
+    let Place::Apart(column) = place else { return None };
+    match &**column {
+        Column::Numbers(cells) => Some(Numbers::Dense(cells)),
+        Column::Sparse(cells) => Some(Numbers::Sparse(cells)),
+        Column::Bits(_) | Column::Categories(_) => None,
     }
 }
 

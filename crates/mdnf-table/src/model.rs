@@ -21,7 +21,12 @@ pub struct Model {
     pub target_position: Option<usize>,
     /// A row is positive if any of these holds.
     pub rules: Vec<Rule>,
-    /// The training examples for which no rule holds.
+    /// Rules that change no label, but only a row's chance: those of a rate below one half, and those
+    /// that one of `rules` absorbs.
+    pub other_rules: Vec<Rule>,
+    /// The chance of a row that meets no rule of either kind. It is at most one half.
+    pub baseline: f64,
+    /// The training examples for which none of `rules` holds.
     pub otherwise: Evidence,
 }
 
@@ -41,6 +46,18 @@ pub struct Rule {
     pub conditions: Vec<Condition>,
     /// The training examples for which it holds.
     pub evidence: Evidence,
+    /// The chance that a row is positive if this rule holds, and none of a higher rate does.
+    pub rate: f64,
+}
+
+/// How far a rate that comes from evidence alone is kept on its side of one half.
+const MARGIN: f64 = 1e-6;
+
+impl Rule {
+    /// A rule for the positive class, whose rate is the [probability](Evidence::probability) of its evidence.
+    pub fn new(conditions: Vec<Condition>, evidence: Evidence) -> Self {
+        Self { conditions, evidence, rate: evidence.probability().max(0.5 + MARGIN) }
+    }
 }
 
 /// Some training examples, by class.
@@ -59,6 +76,11 @@ impl Evidence {
     pub fn probability(&self) -> f64 {
         (self.positives as f64 + 1.0) / (self.positives as f64 + self.negatives as f64 + 2.0)
     }
+
+    /// The [`probability`](Self::probability), kept below one half.
+    pub fn as_baseline(&self) -> f64 {
+        self.probability().min(0.5 - MARGIN)
+    }
 }
 
 impl Model {
@@ -73,16 +95,16 @@ impl Model {
         assert_eq!(names.len(), formula.vars(), "one name a variable");
         let condition =
             |Literal { var, negated }| Condition::new(var.index(), Test::Flag(!negated));
-        let rule = |term| Rule {
-            conditions: Literal::of_term(term).map(condition).collect(),
-            evidence: Evidence::default(),
-        };
+        let rule =
+            |term| Rule::new(Literal::of_term(term).map(condition).collect(), Evidence::default());
         Self {
             columns: names.into_iter().map(|name| Heading { name, spelling: None }).collect(),
             is_named,
             classes: Classes::bits(""),
             target_position: None,
             rules: formula.terms().iter().map(rule).collect(),
+            other_rules: Vec::new(),
+            baseline: Evidence::default().as_baseline(),
             otherwise: Evidence::default(),
         }
     }
@@ -110,10 +132,18 @@ impl Model {
         rule.conditions.iter().map(words).collect()
     }
 
-    /// The positions of the columns that some rule reads, in order.
+    /// The positions of the columns that decide the label, in order.
     pub fn used_columns(&self) -> Vec<usize> {
-        let conditions = self.rules.iter().flat_map(|rule| &rule.conditions);
-        conditions.map(|condition| condition.column).sorted_unstable().dedup().collect()
+        columns_of(self.rules.iter())
+    }
+
+    /// The positions of the columns that decide the [probabilities](Self::probabilities), in order.
+    pub fn rated_columns(&self) -> Vec<usize> {
+        columns_of(self.all_rules())
+    }
+
+    fn all_rules(&self) -> impl Iterator<Item = &Rule> + Clone {
+        self.rules.iter().chain(&self.other_rules)
     }
 
     /// The rows of `table` that are predicted positive.
@@ -121,7 +151,7 @@ impl Model {
     /// # Errors
     /// If the table lacks a column that a rule reads, or a cell is of the wrong kind for its test.
     pub fn predict(&self, table: &Table) -> Result<BitColumn, Error> {
-        let (formula, columns) = self.over_conditions(table)?;
+        let (formula, columns) = self.over_conditions(self.rules.iter(), table)?;
         Ok(formula.evaluate_all(&columns))
     }
 
@@ -130,7 +160,7 @@ impl Model {
     /// # Errors
     /// As [`predict`](Self::predict).
     pub fn fired(&self, table: &Table) -> Result<Vec<Option<usize>>, Error> {
-        let (formula, columns) = self.over_conditions(table)?;
+        let (formula, columns) = self.over_conditions(self.rules.iter(), table)?;
         let mut fired = vec![None; table.rows()];
         for (rule, term) in formula.terms().iter().enumerate().rev() {
             term.cover(&columns).ones().for_each(|row| fired[row] = Some(rule));
@@ -138,18 +168,16 @@ impl Model {
         Ok(fired)
     }
 
-    /// The chance that each row is positive: the highest [probability](Evidence::probability) of a
-    /// rule that holds, or else that of `otherwise`. It is above ½ just where a rule holds.
+    /// The chance that each row is positive: the highest rate among the rules of either kind that hold,
+    /// or else the baseline. It is above ½ just where the row is predicted positive.
     ///
     /// # Errors
     /// As [`predict`](Self::predict).
     pub fn probabilities(&self, table: &Table) -> Result<Vec<f64>, Error> {
-        const MARGIN: f64 = 1e-6;
-        let (formula, columns) = self.over_conditions(table)?;
-        let mut chances = vec![self.otherwise.probability().min(0.5 - MARGIN); table.rows()];
-        for (rule, term) in zip(&self.rules, formula.terms()) {
-            let chance = rule.evidence.probability().max(0.5 + MARGIN);
-            term.cover(&columns).ones().for_each(|row| chances[row] = chances[row].max(chance));
+        let (formula, columns) = self.over_conditions(self.all_rules(), table)?;
+        let mut chances = vec![self.baseline; table.rows()];
+        for (rule, term) in zip(self.all_rules(), formula.terms()) {
+            term.cover(&columns).ones().for_each(|row| chances[row] = chances[row].max(rule.rate));
         }
         Ok(chances)
     }
@@ -163,8 +191,12 @@ impl Model {
     }
 
     /// The rules as a monotone formula over one bit column for each different condition.
-    fn over_conditions(&self, table: &Table) -> Result<(Dnf, Columns), Error> {
-        let positions = self.positions_in(table)?;
+    fn over_conditions<'a>(
+        &self,
+        rules: impl Iterator<Item = &'a Rule> + Clone,
+        table: &Table,
+    ) -> Result<(Dnf, Columns), Error> {
+        let positions = self.positions_in(columns_of(rules.clone()), table)?;
         let (mut conditions, mut known) = (Vec::new(), HashMap::<usize, Vec<usize>>::new());
         let mut var_of = |condition: &Condition| {
             let condition = Condition { column: positions[&condition.column], ..condition.clone() };
@@ -175,14 +207,18 @@ impl Model {
                 conditions.len() - 1
             })
         };
-        let terms = self.rules.iter().map(|rule| Term::of(rule.conditions.iter().map(&mut var_of)));
+        let terms = rules.map(|rule| Term::of(rule.conditions.iter().map(&mut var_of)));
         let terms = terms.collect();
         Ok((Dnf::new(conditions.len(), terms)?, table.covers(&conditions)?))
     }
 
-    /// Where `table` has each column that is in use.
-    fn positions_in(&self, table: &Table) -> Result<HashMap<usize, usize>, Error> {
-        let used = self.used_columns().into_iter();
+    /// Where `table` has each of the `used` columns.
+    fn positions_in(
+        &self,
+        used: Vec<usize>,
+        table: &Table,
+    ) -> Result<HashMap<usize, usize>, Error> {
+        let used = used.into_iter();
         if !(self.is_named && table.is_named()) {
             let (expected, found) = (self.columns.len(), table.names().len());
             let positions = used.map(|column| (column, column)).collect();
@@ -202,4 +238,9 @@ impl Model {
         };
         used.map(find).collect()
     }
+}
+
+fn columns_of<'a>(rules: impl Iterator<Item = &'a Rule>) -> Vec<usize> {
+    let conditions = rules.flat_map(|rule| &rule.conditions);
+    conditions.map(|condition| condition.column).sorted_unstable().dedup().collect()
 }

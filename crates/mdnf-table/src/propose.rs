@@ -88,20 +88,17 @@ impl Proposer<'_> {
         (tests.into_iter().map(offer).chain(missing).collect(), note)
     }
 
-    /// The values of a column of numbers, in the rows of `within` if that is given, and whether
-    /// an example among them has none.
-    pub fn tally(&self, numbers: &Column, within: Option<&BitColumn>) -> (Tally, bool) {
+    /// The values of a column of numbers, and whether an example among them has none.
+    fn tally(&self, numbers: &Column) -> (Tally, bool) {
         let sample = &self.table.packed;
         let cell = |(row, number): (usize, f64)| {
-            let is_in = within.is_none_or(|rows| rows.get(row));
-            let count = if is_in { sample.count(row) } else { 0 };
+            let count = sample.count(row);
             (number, if self.labels.get(row) { [0, count] } else { [count, 0] })
         };
         let cells = match numbers {
             Column::Numbers(numbers) => numbers.iter().copied().enumerate().map(cell).collect_vec(),
             Column::Sparse(cells) => {
-                let mut zeros =
-                    within.cloned().unwrap_or_else(|| !&BitColumn::zeros(sample.rows()));
+                let mut zeros = !&BitColumn::zeros(sample.rows());
                 cells.iter().for_each(|&(row, _)| zeros.set(row, false));
                 let positives = sample.total_in(&(&zeros & self.labels));
                 let zeros = (0.0, [sample.total_in(&zeros) - positives, positives]);
@@ -114,7 +111,7 @@ impl Proposer<'_> {
     }
 
     fn of_numbers(&self, numbers: &Column, may_be_flag: bool) -> (Vec<(Test, Test)>, bool) {
-        let (tally, has_missing) = self.tally(numbers, None);
+        let (tally, has_missing) = self.tally(numbers);
         let values = &tally.values;
         if may_be_flag && *values == [0.0, 1.0] {
             return (vec![flag_tests(true)], has_missing);

@@ -21,9 +21,9 @@ impl Table {
         }
         let mut packed = Sample::new(inputs, bits_in(self.packed.labels(), &rows));
         if let Some(counts) = self.packed.counts() {
-            let are_weights = self.packed.counts_are_weights();
+            let unit = self.packed.weight_unit();
             packed = packed.and_then(|sample| {
-                Ok(sample.with_counts(cells_in(counts, &rows))?.counting_as_weights(are_weights))
+                Ok(sample.with_counts(cells_in(counts, &rows))?.with_weight_unit(unit))
             });
         }
         let place = |place: &Place| match place {

@@ -48,7 +48,7 @@ impl Table {
             columns: Vec::new(),
             target: None,
             counts: Ok(None),
-            counts_are_weights: false,
+            weight_unit: None,
         }
     }
 
@@ -173,9 +173,9 @@ impl Table {
     pub(crate) fn sample_with(&self, inputs: Columns, labels: BitColumn) -> Result<Sample, Error> {
         let sample = Sample::new(inputs, labels)?;
         match self.packed.counts() {
-            Some(counts) => Ok(sample
-                .with_counts(counts.into())?
-                .counting_as_weights(self.packed.counts_are_weights())),
+            Some(counts) => {
+                Ok(sample.with_counts(counts.into())?.with_weight_unit(self.packed.weight_unit()))
+            }
             None => Ok(sample),
         }
     }
@@ -189,7 +189,7 @@ pub struct TableBuilder {
     columns: Vec<(String, Column)>,
     target: Option<(String, Column)>,
     counts: Result<Option<Vec<u64>>, Error>,
-    counts_are_weights: bool,
+    weight_unit: Option<f64>,
 }
 
 impl TableBuilder {
@@ -212,8 +212,9 @@ impl TableBuilder {
     /// Weighs the rows. Whole weights are counts. If any is fractional, all are rounded to a
     /// multiple of 1/64 of their mean (only 0 to 0), and divided by their greatest common divisor.
     pub fn weights(self, weights: &[f64]) -> Self {
-        let counts_are_weights = weights.iter().any(|weight| weight.fract() != 0.0);
-        Self { counts: weights::to_counts(weights).map(Some), counts_are_weights, ..self }
+        let rounded = weights::to_counts(weights);
+        let weight_unit = rounded.as_ref().ok().and_then(|rounded| rounded.1);
+        Self { counts: rounded.map(|rounded| Some(rounded.0)), weight_unit, ..self }
     }
 
     /// The table.
@@ -248,7 +249,7 @@ impl TableBuilder {
         });
         let mut packed = Sample::new(inputs, labels)?;
         if let Some(counts) = self.counts? {
-            packed = packed.with_counts(counts)?.counting_as_weights(self.counts_are_weights);
+            packed = packed.with_counts(counts)?.with_weight_unit(self.weight_unit);
         }
         Table::new(names, places, packed, target)
     }

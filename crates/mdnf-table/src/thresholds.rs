@@ -4,6 +4,7 @@ use std::iter::zip;
 use std::ops::Range;
 
 use itertools::Itertools;
+use mdnf_core::Cut;
 
 /// The most cuts of one column that are placed by looking at the labels.
 const MOST_SPLITS: usize = 24;
@@ -42,22 +43,6 @@ impl Tally {
             self.quantiles(even).chain(self.splits()).sorted_unstable().dedup().collect()
         };
         cuts.into_iter().map(|cut| self.threshold(cut)).collect()
-    }
-
-    /// The threshold that makes the fewest errors if `label` is predicted from it upward and the
-    /// other label below it, and those errors.
-    pub fn best_threshold(&self, label: bool) -> Option<(f64, u64)> {
-        let (upper, lower) = (usize::from(label), usize::from(!label));
-        let all = self.within(0..self.values.len());
-        let errors = |cut: usize| self.below[cut][upper] + all[lower] - self.below[cut][lower];
-        let cut = (1..self.values.len()).min_by_key(|&cut| errors(cut))?;
-        Some((self.threshold(cut), errors(cut)))
-    }
-
-    /// The examples that one of two thresholds lets pass and the other does not.
-    pub fn between(&self, one: f64, other: f64) -> u64 {
-        let [one, other] = [one, other].map(|at| self.values.partition_point(|&value| value < at));
-        self.within(one.min(other)..one.max(other)).iter().sum()
     }
 
     fn quantiles(&self, count: usize) -> impl Iterator<Item = usize> {
@@ -111,10 +96,6 @@ impl Tally {
 
     /// A number of few digits that only the values from `cut` on reach.
     fn threshold(&self, cut: usize) -> f64 {
-        let (low, high) = (self.values[cut - 1], self.values[cut]);
-        let rounded = (0..f64::DIGITS as usize)
-            .cartesian_product([low.midpoint(high), high])
-            .filter_map(|(digits, near)| format!("{near:.digits$e}").parse().ok());
-        [0.0].into_iter().chain(rounded).find(|&t| low < t && t <= high).unwrap_or(high)
+        Cut::between(self.values[cut - 1], self.values[cut])
     }
 }

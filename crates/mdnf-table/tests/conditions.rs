@@ -174,12 +174,3 @@ fn fractional_weights_become_counts() {
     assert_eq!(counts(&[1e-9, 0.5]), Ok(vec![1, 128]));
     assert_eq!(counts(&[1.0, -1.0]), Err(Error::BadWeight { row: 1, weight: -1.0 }));
 }
-
-#[test]
-fn an_equality_replaces_exclusions_that_leave_one_value() {
-    let table = Table::builder(4).column("c", words("a b c c")).target("y", words("0 0 1 1"));
-    let table = table.build().unwrap();
-    let formula = |codes: &[usize]| SignedDnf::new(3, vec![Term::of(codes.to_vec())]).unwrap();
-    assert_eq!(encode(&table).plainer(&formula(&[1, 3])), Ok(formula(&[4])));
-    assert_eq!(encode(&table).plainer(&formula(&[1])), Ok(formula(&[1])));
-}

@@ -1,13 +1,12 @@
+use std::iter::zip;
 use std::ops::ControlFlow;
 
-use mdnf_core::SignedDnf;
+use mdnf_core::{Literal, SignedDnf};
 use mdnf_learn::{Ending, Fit, Learned, Learner, Progress, TermFit};
-use mdnf_table::{Classes, Encoding, Error, Evidence, Model, Note, Table};
+use mdnf_table::{Classes, Encoding, Error, Evidence, Model, Note, Rule, Table};
 
 use crate::side_by_side::{Watch, side_by_side};
 
-/// How often thresholds are moved and the formula learned again, at most.
-const SHARPENINGS: usize = 2;
 /// In a long table, about this many rows choose the class, unless they show no rule for either.
 const TRIAL_ROWS: usize = 4096;
 /// Rules for the rarer class are the more telling, so the other must be shorter by this share.
@@ -91,29 +90,12 @@ impl Fitter {
                 |row: u64| row.wrapping_mul(0x9e37_79b9_7f4a_7c15) < u64::MAX / stride as u64;
             let part = table.select(&(0..table.rows() as u64).map(is_in).collect());
             let Attempt { encoding, learned } = self.shortest(&part, choices, &mut watch)?;
-            if learned.formula.literals() > 0 {
+            if learned.ending != Ending::NoStructure {
                 finalists = vec![encoding.classes().clone()];
             }
         }
-        let mut best = self.shortest(table, &finalists, &mut watch)?;
-        for _ in 0..SHARPENINGS {
-            if best.is_cut_short() {
-                break;
-            }
-            let Some(sharper) = best.encoding.sharpened(&best.learned.formula)? else { break };
-            if !best.give_way_to(self.attempt(sharper, &mut watch), 0.0) {
-                break;
-            }
-        }
-        let Attempt { encoding, mut learned } = best;
-        let plainer = encoding.plainer(&learned.formula)?;
-        if plainer != learned.formula {
-            learned.fit = Fit::measure_signed(&plainer, encoding.sample());
-            learned.trust.weak_terms =
-                learned.fit.terms.iter().filter(|term| term.is_weak()).count();
-            learned.formula = plainer;
-        }
-        let model = named_model(&encoding, &learned.formula, &learned.fit);
+        let Attempt { encoding, learned } = self.shortest(table, &finalists, &mut watch)?;
+        let model = rated_model(&encoding, &learned);
         Ok(Fitted {
             model,
             learned,
@@ -135,8 +117,13 @@ impl Fitter {
             side_by_side(encodings, rayon::current_num_threads(), attempt, &mut watch).into_iter();
         let mut best = attempts.next().expect("there is a choice");
         for rival in attempts {
-            if !best.is_cut_short() {
-                best.give_way_to(rival, CLEAR_GAIN);
+            let is_cut_short =
+                [&best, &rival].iter().any(|attempt| attempt.learned.ending == Ending::CutShort);
+            if rival.learned.code_length < (1.0 - CLEAR_GAIN) * best.learned.code_length {
+                best = rival;
+            }
+            if is_cut_short {
+                best.learned.ending = Ending::CutShort;
             }
         }
         Ok(best)
@@ -147,11 +134,12 @@ impl Fitter {
         encoding: Encoding<'a>,
         watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Attempt<'a> {
-        let learned = if self.monotone {
-            self.learner.learn_watched(encoding.sample(), watch).into_signed()
-        } else {
-            self.learner.learn_signed_watched(encoding.sample(), watch)
-        };
+        let learned = self.learner.learn_typed(
+            encoding.sample(),
+            &encoding.attributes(),
+            !self.monotone,
+            watch,
+        );
         Attempt { encoding, learned }
     }
 }
@@ -161,44 +149,36 @@ impl Fitter {
 /// # Panics
 /// If the formula or the fit is of another sample.
 pub fn named_model(encoding: &Encoding, formula: &SignedDnf, fit: &Fit) -> Model {
-    let evidence = |term: &TermFit| Evidence {
-        positives: term.support,
-        unique: term.unique,
-        negatives: term.false_alarms,
-    };
+    encoding.model(formula, &Vec::from_iter(fit.terms.iter().map(evidence)), uncovered(fit))
+}
+
+fn rated_model(encoding: &Encoding, learned: &Learned<SignedDnf>) -> Model {
+    let Learned { formula, fit, rates, cuts, .. } = learned;
+    let rules =
+        zip(formula.terms(), zip(&fit.terms, &rates.terms)).map(|(term, (fit, &rate))| Rule {
+            conditions: encoding.conditions(Literal::of_term(term), cuts),
+            evidence: evidence(fit),
+            rate,
+        });
+    let other_rules = rates.others.iter().map(|other| Rule {
+        conditions: encoding.conditions(other.term.literals().iter().copied(), cuts),
+        evidence: evidence(&other.fit),
+        rate: other.rate,
+    });
+    let model = encoding.model_of_rules(rules.collect(), uncovered(fit));
+    Model { other_rules: other_rules.collect(), baseline: rates.baseline, ..model }
+}
+
+fn evidence(term: &TermFit) -> Evidence {
+    Evidence { positives: term.support, unique: term.unique, negatives: term.false_alarms }
+}
+
+fn uncovered(fit: &Fit) -> Evidence {
     let negatives = fit.examples - fit.positives - fit.false_alarms;
-    let otherwise = Evidence { positives: fit.missed, unique: fit.missed, negatives };
-    encoding.model(formula, &Vec::from_iter(fit.terms.iter().map(evidence)), otherwise)
+    Evidence { positives: fit.missed, unique: fit.missed, negatives }
 }
 
 struct Attempt<'a> {
     encoding: Encoding<'a>,
     learned: Learned<SignedDnf>,
-}
-
-impl Attempt<'_> {
-    fn is_cut_short(&self) -> bool {
-        self.learned.ending == Ending::CutShort
-    }
-
-    /// Becomes `rival` if that is shorter by the share `gain`, and says so. A stop is recorded either way.
-    fn give_way_to(&mut self, rival: Self, gain: f64) -> bool {
-        let is_better = rival.bits() < (1.0 - gain) * self.bits();
-        let is_cut_short = rival.is_cut_short();
-        if is_better {
-            *self = rival;
-        } else if is_cut_short {
-            self.learned.ending = Ending::CutShort;
-        }
-        is_better
-    }
-
-    /// The bits that it takes to write the formula, and then which examples it gets wrong.
-    fn bits(&self) -> f64 {
-        let Learned { formula, fit, .. } = &self.learned;
-        let symbols = (formula.literals() + formula.terms().len()) as f64;
-        let surprise = |share: f64| if share > 0.0 { -share * share.log2() } else { 0.0 };
-        let entropy = surprise(fit.error()) + surprise(1.0 - fit.error());
-        symbols * ((2 * formula.vars() + 1) as f64).log2() + fit.examples as f64 * entropy
-    }
 }

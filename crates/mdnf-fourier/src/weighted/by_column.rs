@@ -4,7 +4,7 @@ use std::iter::zip;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use mdnf_core::{Columns, LINE_BITS, LINE_WORDS, Line, Term, Var, cover_lines};
+use mdnf_core::{Columns, Cube, LINE_BITS, LINE_WORDS, Line, Var, cover_lines};
 
 use super::{LANE_ROWS, WeightedRows};
 
@@ -13,7 +13,7 @@ pub(super) const BLOCK_LINES: usize = 64;
 /// Sets, and variables, whose running sums are held in registers together.
 const TILE: usize = 4;
 
-pub(super) fn cost(weighted: &WeightedRows, set: &Term, vars: usize) -> u64 {
+pub(super) fn cost(weighted: &WeightedRows, set: &Cube, vars: usize) -> u64 {
     ((weighted.columns.lines() + 3) * (vars + set.width())) as u64
 }
 
@@ -23,7 +23,7 @@ pub(super) fn count<S: Simd>(
     columns: &Columns,
     weights: &[i16],
     lines: Range<usize>,
-    jobs: &mut [(&Term, &mut [u64])],
+    jobs: &mut [(&Cube, &mut [u64])],
 ) {
     if jobs.is_empty() {
         return;
@@ -59,12 +59,12 @@ fn count_block<S: Simd, const SETS: usize>(
     weights: &[i16],
     first: usize,
     lines: usize,
-    jobs: &mut [(&Term, &mut [u64]); SETS],
+    jobs: &mut [(&Cube, &mut [u64]); SETS],
     masks: &mut Masks,
 ) {
     let vars = jobs.iter().map(|job| job.1.len()).max().unwrap_or(0);
     for (job, mask) in jobs.iter().zip(&mut masks.0) {
-        cover_lines(simd, columns, job.0.vars(), first, &mut mask[..lines]);
+        cover_lines(simd, columns, job.0.literals(), first, &mut mask[..lines]);
     }
     let words = lines * LINE_WORDS;
     let weights = &weights[first * LINE_BITS / LANE_ROWS..][..words * 64 / LANE_ROWS];

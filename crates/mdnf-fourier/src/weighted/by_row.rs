@@ -4,7 +4,7 @@ use std::hint::select_unpredictable;
 use std::ops::{Range, RangeInclusive};
 
 use fearless_simd::{mask8x64, prelude::*, u8x64, u16x32};
-use mdnf_core::{LINE_BITS, LINE_WORDS, Line, Rows, Term, cover_lines};
+use mdnf_core::{Cube, LINE_BITS, LINE_WORDS, Line, Rows, cover_lines};
 
 use super::WeightedRows;
 use super::by_column::load_bits;
@@ -18,11 +18,11 @@ const SEGMENT_ROWS: usize = 1 << 17;
 /// Rows whose sum fits four bits.
 const GROUP: usize = 15;
 /// Rows whose sum fits a byte.
-const BATCH: usize = 17 * GROUP;
+pub(crate) const BATCH: usize = 17 * GROUP;
 
-pub(super) fn cost(weighted: &WeightedRows, set: &Term) -> u64 {
+pub(super) fn cost(weighted: &WeightedRows, set: &Cube) -> u64 {
     let (columns, rows) = (&weighted.columns, &weighted.rows);
-    let density: f32 = set.vars().iter().map(|var| weighted.densities[var.index()]).product();
+    let density: f32 = set.literals().iter().map(|&literal| weighted.density(literal)).product();
     let covered = (density * rows.rows() as f32) as usize;
     let lines_in_row = rows.row_words().div_ceil(LINE_WORDS);
     let visits = weighted.runs.len() + rows.rows() / weighted.block_rows;
@@ -40,7 +40,7 @@ pub(super) fn count<S: Simd>(
     simd: S,
     weighted: &WeightedRows,
     lines: Range<usize>,
-    jobs: &mut [(&Term, &mut [u64])],
+    jobs: &mut [(&Cube, &mut [u64])],
 ) {
     if jobs.is_empty() || weighted.rows.vars() == 0 {
         return;
@@ -67,14 +67,14 @@ pub(super) fn count<S: Simd>(
             let mask = &mut mask[..(skipped + words).div_ceil(LINE_WORDS)];
             let block = &rows.words()[first * 64 * row_words..];
             for ((set, _), sums) in jobs.iter().zip(sums.chunks_exact_mut(vectors)) {
-                cover_lines(simd, &weighted.columns, set.vars(), first / LINE_WORDS, mask);
+                cover_lines(simd, &weighted.columns, set.literals(), first / LINE_WORDS, mask);
                 let mask = &mut mask.as_flattened_mut()[skipped..][..words];
                 mask[words - 1] &= weighted.present.words()[first + words - 1];
-                let covered = list_ones(simd, mask, 0, &mut listed);
+                let covered = list_ones(simd, mask, &mut listed);
                 for batch in listed[..covered].chunks(BATCH) {
                     for (vector, sums) in sums.iter_mut().enumerate() {
                         let bytes = add_rows(simd, &block[vector * lanes..], row_words, batch);
-                        add_weighted(simd, bytes, run.weight, sums);
+                        add_weighted(simd, bytes, run.weight as i16, sums);
                     }
                 }
             }
@@ -83,56 +83,14 @@ pub(super) fn count<S: Simd>(
     drain(simd, &mut sums, jobs);
 }
 
-/// Roughly the cycles of [`count_masked`] for a mask of `marked` rows.
-pub(crate) fn masked_cost(rows: &Rows, marked: usize) -> usize {
-    let lines_in_row = rows.row_words().div_ceil(LINE_WORDS);
-    100 + 2 * rows.vars()
-        + rows.rows().div_ceil(LINE_BITS) * 2
-        + (rows.rows() / 20).min(24 * marked)
-        + 2 * marked * lines_in_row
-}
-
-/// Adds to `counts` the rows that `mask` marks, each once.
-#[inline(always)]
-pub(crate) fn count_masked<S: Simd>(simd: S, rows: &Rows, mask: &[u64], counts: &mut [u64]) {
-    let (row_words, lanes, block_rows) = (rows.row_words(), S::u64s::LEN, *BLOCK_ROWS.end());
-    let mut listed = [0; BATCH + LINE_BITS + 64];
-    let mut sums = vec![[S::i32s::splat(simd, 0); 32]; counts.len().div_ceil(64 * lanes)];
-    for (index, mask) in mask.chunks(block_rows / 64).enumerate() {
-        let (block, mut len) = (&rows.words()[index * block_rows * row_words..], 0);
-        let lines = mask.as_chunks::<LINE_WORDS>().0;
-        for (line, marks) in lines.iter().enumerate() {
-            if *marks != Line::default() {
-                len += list_ones(simd, marks, (line * LINE_BITS) as u16, &mut listed[len..]);
-            }
-            while len >= BATCH || len > 0 && line + 1 == lines.len() {
-                let rest = len.saturating_sub(BATCH);
-                for (vector, sums) in sums.iter_mut().enumerate() {
-                    add_weighted(
-                        simd,
-                        add_rows(simd, &block[vector * lanes..], row_words, &listed[rest..len]),
-                        1,
-                        sums,
-                    );
-                }
-                len = rest;
-            }
-        }
-        if (index + 1) * block_rows % SEGMENT_ROWS == 0 {
-            drain_into(simd, &mut sums, counts);
-        }
-    }
-    drain_into(simd, &mut sums, counts);
-}
-
 /// Writes the positions of the set bits to `listed`, which has 64 spare places, and counts them.
 #[inline(always)]
-fn list_ones<S: Simd>(simd: S, mask: &[u64], first_row: u16, listed: &mut [u16]) -> usize {
+fn list_ones<S: Simd>(simd: S, mask: &[u64], listed: &mut [u16]) -> usize {
     let mut len = 0;
     if S::u64s::LEN == LINE_WORDS {
         // Only AVX-512 compresses in one instruction; emulating it is slower than the loop below.
         let positions = u8x64::from_fn(simd, |lane| lane as u8);
-        let mut first = u16x32::splat(simd, first_row);
+        let mut first = u16x32::splat(simd, 0);
         for &word in mask {
             let (low, high) = positions.compress(mask8x64::from_bitmask(simd, word)).widen();
             let (count, listed) = (word.count_ones() as usize, &mut listed[len..len + 64]);
@@ -152,7 +110,7 @@ fn list_ones<S: Simd>(simd: S, mask: &[u64], first_row: u16, listed: &mut [u16])
         // Four at a time, needed or not, so that the branch is predictable.
         loop {
             for slot in &mut listed[len..len + 4] {
-                *slot = first_row + (index * 64) as u16 + rest.trailing_zeros() as u16;
+                *slot = (index * 64) as u16 + rest.trailing_zeros() as u16;
                 rest &= rest.wrapping_sub(1);
             }
             len += 4;
@@ -168,20 +126,26 @@ fn list_ones<S: Simd>(simd: S, mask: &[u64], first_row: u16, listed: &mut [u16])
 /// Sums one vector of each listed row of `block`, which ends in zeros.
 /// Byte b of result i counts bit i of the rows' byte b.
 #[inline(always)]
-fn add_rows<S: Simd>(simd: S, block: &[u64], row_words: usize, batch: &[u16]) -> [S::u64s; 8] {
+pub(crate) fn add_rows<S: Simd, Row: Copy + Into<u32>>(
+    simd: S,
+    block: &[u64],
+    row_words: usize,
+    batch: &[Row],
+) -> [S::u64s; 8] {
     let zero = S::u64s::splat(simd, 0);
     let mut bytes = [zero; 8];
     for group in batch.chunks(GROUP) {
         let mut rows = [zero; GROUP];
-        if let Ok(group) = <&[u16; GROUP]>::try_from(group) {
+        if let Ok(group) = <&[Row; GROUP]>::try_from(group) {
             for place in 0..GROUP {
-                rows[place] = load_bits(simd, &block[usize::from(group[place]) * row_words..], 0);
+                rows[place] =
+                    load_bits(simd, &block[group[place].into() as usize * row_words..], 0);
             }
         } else {
             // Loading zeros is cheaper than branching on a length that no predictor can guess.
             let zeros = block.len() - S::u64s::LEN;
             for (place, row) in rows.iter_mut().enumerate() {
-                let start = usize::from(group[place.min(group.len() - 1)]) * row_words;
+                let start = group[place.min(group.len() - 1)].into() as usize * row_words;
                 *row = load_bits(
                     simd,
                     &block[select_unpredictable(place < group.len(), start, zeros)..],
@@ -233,8 +197,13 @@ fn interleave<S: Simd>(low: S::u64s, high: S::u64s, width: u32, even: u64) -> [S
 
 /// Afterwards lane l of `sums[i]` is for the variable at bit 32 l + i of the vector.
 #[inline(always)]
-fn add_weighted<S: Simd>(simd: S, bytes: [S::u64s; 8], weight: u16, sums: &mut [S::i32s; 32]) {
-    let on_low_half = S::u32s::splat(simd, weight.into());
+pub(crate) fn add_weighted<S: Simd>(
+    simd: S,
+    bytes: [S::u64s; 8],
+    weight: i16,
+    sums: &mut [S::i32s; 32],
+) {
+    let on_low_half = S::u32s::splat(simd, weight.cast_unsigned().into());
     let weights = [on_low_half.bitcast::<S::i16s>(), (on_low_half << 16).bitcast::<S::i16s>()];
     for bit in 0..8 {
         let pairs = bytes[bit].bitcast::<S::u16s>();
@@ -249,21 +218,16 @@ fn add_weighted<S: Simd>(simd: S, bytes: [S::u64s; 8], weight: u16, sums: &mut [
 
 /// Moves the 32-bit sums into the counts.
 #[inline(always)]
-fn drain<S: Simd>(simd: S, sums: &mut [[S::i32s; 32]], jobs: &mut [(&Term, &mut [u64])]) {
+fn drain<S: Simd>(simd: S, sums: &mut [[S::i32s; 32]], jobs: &mut [(&Cube, &mut [u64])]) {
     let vectors = sums.len() / jobs.len();
     for ((_, counts), sums) in jobs.iter_mut().zip(sums.chunks_exact_mut(vectors)) {
-        drain_into(simd, sums, counts);
-    }
-}
-
-#[inline(always)]
-fn drain_into<S: Simd>(simd: S, sums: &mut [[S::i32s; 32]], counts: &mut [u64]) {
-    for (counts, sums) in counts.chunks_mut(32 * S::i32s::LEN).zip(sums) {
-        for (lane, counts) in counts.chunks_mut(32).enumerate() {
-            for (count, sum) in counts.iter_mut().zip(&*sums) {
-                *count += u64::from(sum[lane] as u32);
+        for (counts, sums) in counts.chunks_mut(32 * S::i32s::LEN).zip(sums) {
+            for (lane, counts) in counts.chunks_mut(32).enumerate() {
+                for (count, sum) in counts.iter_mut().zip(&*sums) {
+                    *count += u64::from(sum[lane] as u32);
+                }
             }
+            *sums = [S::i32s::splat(simd, 0); 32];
         }
-        *sums = [S::i32s::splat(simd, 0); 32];
     }
 }

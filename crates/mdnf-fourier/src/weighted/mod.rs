@@ -8,7 +8,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fearless_simd::dispatch;
-use mdnf_core::{Backend, BitColumn, Columns, LINE_BITS, Rows, Term, Var};
+use mdnf_core::{Backend, BitColumn, Columns, Cube, LINE_BITS, Literal, Rows, Var};
 
 use crate::threads;
 
@@ -70,12 +70,6 @@ impl WeightedRows {
         Self::from_runs(source.select(&order), &sizes, backend)
     }
 
-    /// Takes `rows` as they are, each of weight 1.
-    pub fn unit(rows: Rows, backend: Backend) -> Self {
-        let size = rows.rows();
-        Self::from_runs(rows, &[(size, 1)], backend)
-    }
-
     fn from_runs(rows: Rows, sizes: &[(usize, u16)], backend: Backend) -> Self {
         let columns = rows.to_columns(backend);
         let mut lane_weights = vec![0; columns.lines() * LINE_BITS / LANE_ROWS];
@@ -107,14 +101,14 @@ impl WeightedRows {
         &self.rows
     }
 
-    /// For each set S and each variable v, the weight of the rows where S and v are all 1.
+    /// For each set S and each variable v, the weight of the rows where S holds and v is 1.
     ///
-    /// `counts` is overwritten with one run of `vars` numbers for each set. For v in S, the number
-    /// is the weight of the rows that S covers. Many sets in one call share their passes over memory.
+    /// `counts` is overwritten with one run of `vars` numbers for each set.
+    /// Many sets in one call share their passes over memory.
     ///
     /// # Panics
     /// If a set has a variable that the rows lack.
-    pub fn count_extensions(&self, sets: &[Term], counts: &mut Vec<u64>) {
+    pub fn count_extensions(&self, sets: &[Cube], counts: &mut Vec<u64>) {
         let vars = self.columns.vars();
         counts.clear();
         counts.resize(sets.len() * vars, 0);
@@ -122,7 +116,7 @@ impl WeightedRows {
     }
 
     /// Adds to each set's counts, which may stop short of the last variable.
-    fn add_extensions(&self, jobs: &mut [(&Term, &mut [u64])]) {
+    fn add_extensions(&self, jobs: &mut [(&Cube, &mut [u64])]) {
         let (vars, lines) = (self.columns.vars().max(1), self.columns.lines());
         let work = || jobs.iter().map(|(set, _)| self.cost(set)).sum();
         let threads = if threads::available() > 1 { threads::threads_for(work()) } else { 1 };
@@ -155,11 +149,14 @@ impl WeightedRows {
         }
     }
 
-    fn add_extensions_in(&self, lines: Range<usize>, jobs: &mut [(&Term, &mut [u64])]) {
-        let (mut sparse, mut dense): (Vec<_>, Vec<_>) =
-            (jobs.iter_mut()).map(|(set, counts)| (*set, &mut **counts)).partition(
-                |(set, counts)| by_row::cost(self, set) < by_column::cost(self, set, counts.len()),
-            );
+    fn add_extensions_in(&self, lines: Range<usize>, jobs: &mut [(&Cube, &mut [u64])]) {
+        // Only AVX-512 counts bits in one instruction. Both kernels give the same integers.
+        let slowdown = if self.backend.name() == "avx512" { 1 } else { 4 };
+        let (mut sparse, mut dense): (Vec<_>, Vec<_>) = (jobs.iter_mut())
+            .map(|(set, counts)| (*set, &mut **counts))
+            .partition(|(set, counts)| {
+                by_row::cost(self, set) < slowdown * by_column::cost(self, set, counts.len())
+            });
 
         dispatch!(self.backend.level(), simd => by_column::count(simd, &self.columns, &self.lane_weights, lines.clone(), &mut dense));
         dispatch!(self.backend.level(), simd => by_row::count(simd, self, lines, &mut sparse));
@@ -170,7 +167,7 @@ impl WeightedRows {
     ///
     /// # Panics
     /// If a set has a variable that the rows lack.
-    pub fn count_reductions(&self, sets: &[Term]) -> Vec<Vec<u64>> {
+    pub fn count_reductions(&self, sets: &[Cube]) -> Vec<Vec<u64>> {
         let mut weights = Vec::from_iter(sets.iter().map(|set| vec![0; set.width() + 1]));
         let threads = threads::threads_for(sets.iter().map(|set| self.reduction_cost(set)).sum());
         let mut jobs = Vec::from_iter(zip(sets, weights.iter_mut().map(Vec::as_mut_slice)));
@@ -185,7 +182,7 @@ impl WeightedRows {
     }
 
     /// As [`cost`](Self::cost), for [`count_reductions`](Self::count_reductions).
-    pub fn reduction_cost(&self, set: &Term) -> u64 {
+    pub fn reduction_cost(&self, set: &Cube) -> u64 {
         (3 * set.width() * self.columns.lines()) as u64
     }
 
@@ -194,19 +191,16 @@ impl WeightedRows {
         self.total
     }
 
-    /// Whether `set` covers any row, whatever its weight. It stops at the first.
-    ///
-    /// # Panics
-    /// If the set has a variable that the rows lack.
-    pub fn any_covered(&self, set: &Term) -> bool {
-        let present = self.present.words().as_chunks().0;
-        dispatch!(self.backend.level(), simd => mdnf_core::covers_any(simd, &self.columns, set.vars(), 0, present))
+    /// The share of the rows where `literal` holds.
+    fn density(&self, literal: Literal) -> f32 {
+        let ones = self.densities[literal.var.index()];
+        if literal.negated { 1.0 - ones } else { ones }
     }
 
     /// Roughly the cycles that counting the extensions of `set` takes with AVX-512.
     ///
     /// It is the same on every machine, so it can serve as a repeatable measure of work.
-    pub fn cost(&self, set: &Term) -> u64 {
+    pub fn cost(&self, set: &Cube) -> u64 {
         by_row::cost(self, set).min(by_column::cost(self, set, self.columns.vars()))
     }
 }

@@ -1,7 +1,7 @@
 //! Weighs every way of dropping one variable from a set, in one pass over its columns.
 
 use fearless_simd::prelude::*;
-use mdnf_core::{LINE_WORDS, Term, Var};
+use mdnf_core::{Cube, LINE_WORDS, Literal};
 
 use super::by_column::{BLOCK_LINES, load_bits, load_weights, weigh};
 use super::{LANE_ROWS, WeightedRows};
@@ -19,13 +19,13 @@ struct Mask([u64; BLOCK_WORDS]);
 /// Adds, for each set, the weight of the rows that lack each variable alone, and then that of the
 /// rows that lack at most one.
 #[inline(always)]
-pub(super) fn count<S: Simd>(simd: S, weighted: &WeightedRows, jobs: &mut [(&Term, &mut [u64])]) {
+pub(super) fn count<S: Simd>(simd: S, weighted: &WeightedRows, jobs: &mut [(&Cube, &mut [u64])]) {
     let mut near = Mask([0; BLOCK_WORDS]);
     let words = weighted.present.words().len();
     for stretch in (0..words).step_by(STRETCH_WORDS) {
         for (set, weights) in &mut *jobs {
             for first in (stretch..words.min(stretch + STRETCH_WORDS)).step_by(BLOCK_WORDS) {
-                count_block(simd, weighted, set.vars(), first, &mut near, weights);
+                count_block(simd, weighted, set.literals(), first, &mut near, weights);
             }
         }
     }
@@ -35,7 +35,7 @@ pub(super) fn count<S: Simd>(simd: S, weighted: &WeightedRows, jobs: &mut [(&Ter
 fn count_block<S: Simd>(
     simd: S,
     weighted: &WeightedRows,
-    vars: &[Var],
+    literals: &[Literal],
     first: usize,
     near: &mut Mask,
     lacking: &mut [u64],
@@ -44,34 +44,35 @@ fn count_block<S: Simd>(
     let near = &mut near.0[..words];
     let whole = words - words % (STRIP * lanes);
     for start in (0..whole).step_by(STRIP * lanes) {
-        mark_near::<S, STRIP>(simd, weighted, vars, first + start, &mut near[start..]);
+        mark_near::<S, STRIP>(simd, weighted, literals, first + start, &mut near[start..]);
     }
     for start in (whole..words).step_by(lanes) {
-        mark_near::<S, 1>(simd, weighted, vars, first + start, &mut near[start..]);
+        mark_near::<S, 1>(simd, weighted, literals, first + start, &mut near[start..]);
     }
     let weights = &weighted.lane_weights[first * 64 / LANE_ROWS..][..words * 64 / LANE_ROWS];
     let mut sum = S::i32s::splat(simd, 0);
     for step in 0..words / lanes {
         sum += weigh::<S>(load_bits(simd, near, step), load_weights(simd, weights, step));
     }
-    lacking[vars.len()] += sum.reduce_sum() as u64;
-    for (&var, lacking) in vars.iter().zip(&mut *lacking) {
-        let column = &weighted.columns.column(var)[first..][..words];
+    lacking[literals.len()] += sum.reduce_sum() as u64;
+    for (literal, lacking) in literals.iter().zip(&mut *lacking) {
+        let column = &weighted.columns.column(literal.var)[first..][..words];
         let mut sum = S::i32s::splat(simd, 0);
         for step in 0..words / lanes {
-            let bits = load_bits(simd, near, step) & !load_bits(simd, column, step);
+            let bits =
+                load_bits(simd, near, step) & (load_bits(simd, column, step) ^ !literal.flip());
             sum += weigh::<S>(bits, load_weights(simd, weights, step));
         }
         *lacking += sum.reduce_sum() as u64;
     }
 }
 
-/// Marks the rows that lack at most one of `vars`.
+/// Marks the rows that lack at most one of `literals`.
 #[inline(always)]
 fn mark_near<S: Simd, const VECTORS: usize>(
     simd: S,
     weighted: &WeightedRows,
-    vars: &[Var],
+    literals: &[Literal],
     first: usize,
     marks: &mut [u64],
 ) {
@@ -82,10 +83,10 @@ fn mark_near<S: Simd, const VECTORS: usize>(
         *all = load_bits(simd, &weighted.present.words()[span.clone()], step);
     }
     let mut near = all;
-    for &var in vars {
-        let column = &weighted.columns.column(var)[span.clone()];
+    for literal in literals {
+        let column = &weighted.columns.column(literal.var)[span.clone()];
         for step in 0..VECTORS {
-            let bits = load_bits(simd, column, step);
+            let bits = load_bits(simd, column, step) ^ literal.flip();
             near[step] = all[step] | near[step] & bits;
             all[step] &= bits;
         }

@@ -23,11 +23,15 @@ fn twins(vars: usize, sizes: &[usize], backend: Backend) -> (WeightedRows, Vec<(
     (WeightedRows::gather(&source, groups, backend), plain)
 }
 
-fn weight_of(plain: &[(Point, u64)], set: &Term) -> u64 {
-    plain.iter().filter(|(point, _)| set.evaluate(point)).map(|(_, weight)| weight).sum()
+fn weight_of(plain: &[(Point, u64)], set: &Cube) -> u64 {
+    plain
+        .iter()
+        .filter(|(point, _)| set.literals().iter().all(|at| point.get(at.var) != at.negated))
+        .map(|(_, weight)| weight)
+        .sum()
 }
 
-fn cases() -> impl Iterator<Item = (WeightedRows, Vec<(Point, u64)>, Vec<Term>)> {
+fn cases() -> impl Iterator<Item = (WeightedRows, Vec<(Point, u64)>, Vec<Cube>)> {
     let shapes: [(usize, &[usize]); 7] = [
         (1, &[]),
         (1, &[1]),
@@ -41,8 +45,12 @@ fn cases() -> impl Iterator<Item = (WeightedRows, Vec<(Point, u64)>, Vec<Term>)>
     shapes.into_iter().flat_map(|(vars, sizes)| {
         Backend::available().into_iter().map(move |backend| {
             let (packed, plain) = twins(vars, sizes, backend);
-            let sets =
-                (0..7).map(|width| Term::of((0..width).map(|place| (place * 37 + width) % vars)));
+            let sets = (0..7).map(|width| {
+                Cube::from_iter((0..width).map(|place| Literal {
+                    var: Var::new((place * 37 + width) % vars),
+                    negated: (place + width) % 3 == 1,
+                }))
+            });
             (packed, plain, sets.collect())
         })
     })
@@ -53,7 +61,7 @@ fn both_kernels_and_their_mix_match_the_plain_count() {
     for (packed, plain, sets) in cases() {
         let (vars, level) = (packed.columns.vars(), packed.backend.level());
         let expected: Vec<u64> = (sets.iter())
-            .flat_map(|set| Var::all(vars).map(|var| weight_of(&plain, &set.with(var))))
+            .flat_map(|set| Var::all(vars).map(|var| weight_of(&plain, &set.with(var.into()))))
             .collect();
         let mut found = [(); 3].map(|()| vec![0; expected.len()]);
         let mut jobs = Vec::from_iter(zip(&sets, found[0].chunks_mut(vars)));
@@ -72,16 +80,15 @@ fn both_kernels_and_their_mix_match_the_plain_count() {
 fn reductions_match_the_plain_count() {
     for (packed, plain, sets) in cases() {
         for (set, found) in zip(&sets, packed.count_reductions(&sets)) {
-            let reduced = set.vars().iter().map(|&var| set.without(var)).chain([set.clone()]);
+            let reduced = set.literals().iter().map(|&at| set.without(at)).chain([set.clone()]);
             assert_eq!(
                 found,
                 Vec::from_iter(reduced.map(|set| weight_of(&plain, &set))),
                 "{:?}",
                 packed.backend
             );
-            assert_eq!(packed.any_covered(set), plain.iter().any(|(point, _)| set.evaluate(point)));
         }
-        assert_eq!(packed.total(), weight_of(&plain, &Term::default()));
+        assert_eq!(packed.total(), weight_of(&plain, &Cube::default()));
     }
 }
 
@@ -95,7 +102,8 @@ fn threads_that_share_out_the_rows_count_as_one_does() {
     let order = Vec::from_iter(0..rows as u32);
     let packed = WeightedRows::gather(&source, zip(order.chunks(30_001), 1..), Backend::best());
     assert!(vars * packed.columns.lines() >= SHARED_LINES);
-    let sets = Vec::from_iter((0..6).map(|width| Term::of(0..width)));
+    let sets =
+        Vec::from_iter((0..6).map(|width| Cube::from_iter(Var::all(width).map(Literal::from))));
     let [one, three] = [1, 3].map(|threads| {
         let mut counts = Vec::new();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();

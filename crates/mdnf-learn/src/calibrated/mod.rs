@@ -4,13 +4,15 @@ mod ranking;
 
 use std::ops::ControlFlow;
 
-use mdnf_core::{Backend, BitColumn, Dnf, Oracle, Sample, Term};
+use mdnf_core::{Backend, Dnf, Literal, Oracle, Sample, Term};
 use mdnf_fourier::SetCounts;
 use mdnf_hyper::{Flow, Hypergraph, Var, Visitor};
+use rayon::prelude::*;
 
 use self::ranking::Ranking;
-use crate::covering::{Cover, Offers, Pool, Strata, example_rows};
 use crate::paper::eliminate;
+use crate::part::Part;
+use crate::search::{Condition, Cover, Language, Objective, Pool, Rule, TOP};
 use crate::{Fit, Progress};
 
 /// The fewest and the most hypercliques that a round's threshold may let through.
@@ -138,19 +140,25 @@ impl Calibrated {
         watch: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<(), CalibratedError> {
         let empty = SetCounts::new(sample.vars(), self.set_size)?;
-        let pool = Pool::new(sample, &example_rows(sample), Backend::best());
-        let mut cover = Cover::new(&pool, run.formula.terms().to_vec());
-        let mut strata = Strata::new(&pool.positives.ones, &pool.negatives.ones);
+        let (part, language) =
+            (Part::whole(sample), Language::new(sample.vars(), &[], false, usize::MAX));
+        let pool = Pool::new(&part, &language, &part.rows, f64::INFINITY, Backend::best());
+        let mut cover = Cover::new(&pool, Objective::new(true, false), Vec::new());
+        admit(
+            &mut cover,
+            eliminate(run.formula.terms().to_vec(), sample).terms(),
+            f64::NEG_INFINITY,
+        );
         let mut negatives = empty.clone();
-        negatives.add(pool.negatives.unit.columns(), &!&BitColumn::zeros(pool.negatives.len()));
+        negatives.add(&pool.columns, &!&pool.positives);
         let mut budget = *BUDGETS.start();
-        while let open @ 1.. = cover.open().count_ones() {
+        while let open @ 1.. = cover.misfits() {
             if watch(&cover.progress()).is_break() {
                 return Err(CalibratedError::Stopped);
             }
-            strata.keep_open(cover.open());
             let mut positives = empty.clone();
-            positives.add(pool.positives.unit.columns(), cover.open());
+            positives
+                .add(&pool.columns, &cover.mask(|cell| cell.label() == 1 && cell.level() == 0));
             let ranking =
                 Ranking::new(&positives, &negatives, sample.vars(), self.set_size, budget as usize);
             let hypergraph = ranking.largest_hypergraph(budget);
@@ -161,27 +169,57 @@ impl Calibrated {
             run.rounds += 1;
             run.hyperedges = run.hyperedges.max(hypergraph.edge_count());
             run.candidates += candidates.len() as u64;
-            let survivors = eliminate(candidates, sample).terms().to_vec();
-            let offers = Offers::new(&cover, &strata, true, 0.0);
-            let worthwhile = offers.appraise(&cover, survivors.clone());
-            let is_fruitless = worthwhile.is_empty();
-            offers.accept(&mut cover, worthwhile);
-            if is_fruitless && budget >= most_cliques {
+            let survivors = eliminate(candidates, sample);
+            if admit(&mut cover, survivors.terms(), 0.0) == 0 && budget >= most_cliques {
                 // As in the paper, whatever survives elimination is kept in the end.
-                for term in survivors {
-                    cover.add(term.clone(), &cover.newly_covered(&term));
-                }
+                admit(&mut cover, survivors.terms(), f64::NEG_INFINITY);
                 break;
             }
-            if ((open - cover.open().count_ones()) as f64) < GOOD_SHARE * open as f64 {
+            if ((open - cover.misfits()) as f64) < GOOD_SHARE * open as f64 {
                 budget = (4 * budget).min(most_cliques);
             }
         }
-        cover.drop_redundant();
-        run.formula = cover.into_formula();
+        for index in (0..cover.rules.len()).rev() {
+            let rule = cover.remove(index);
+            if covers_open_row(&cover, &rule) {
+                cover.add(rule);
+            }
+        }
+        let terms = cover
+            .rules
+            .iter()
+            .map(|rule| rule.term.literals().iter().map(|at| at.literal.var).collect());
+        run.formula = Dnf::new(sample.vars(), terms.collect())
+            .expect("terms use the sample's variables")
+            .reduce();
         run.fits = Fit::measure(&run.formula, sample).error() == 0.0;
         Ok(())
     }
+}
+
+/// Adds, best first, those of `terms` that cover an open row and save more than `margin`. Gives their number.
+fn admit(cover: &mut Cover, terms: &[Term], margin: f64) -> usize {
+    let appraise = |cover: &Cover, term| {
+        let tally = cover.tally(&cover.pool.cover(&term));
+        Some(cover.appraise_tally(term, &tally, Some(TOP))).filter(|rule| rule.gain > margin)
+    };
+    let conjunction =
+        |term: &Term| term.vars().iter().map(|&var| Condition::from(Literal::from(var))).collect();
+    let mut rules: Vec<Rule> =
+        terms.par_iter().filter_map(|term| appraise(cover, conjunction(term))).collect();
+    rules.sort_by(|a, b| b.gain.total_cmp(&a.gain));
+    let before = cover.rules.len();
+    for rule in rules {
+        if let Some(rule) = appraise(cover, rule.term).filter(|rule| covers_open_row(cover, rule)) {
+            cover.add(rule);
+        }
+    }
+    cover.fit();
+    cover.rules.len() - before
+}
+
+fn covers_open_row(cover: &Cover, rule: &Rule) -> bool {
+    cover.tally(&cover.pool.cover(&rule.term)).iter().any(|(cell, _)| cell.level() == 0)
 }
 
 /// Collects hypercliques as terms.

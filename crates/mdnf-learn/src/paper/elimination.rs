@@ -7,7 +7,7 @@ use fearless_simd::dispatch;
 use mdnf_core::{Backend, BitColumn, Columns, Dnf, Line, Sample, Term, covers_any};
 use rayon::prelude::*;
 
-use crate::covering::example_rows;
+use crate::part::example_rows;
 
 /// Lines that all candidates see before any goes further, so that the columns stay in cache.
 const BLOCK: usize = 64;

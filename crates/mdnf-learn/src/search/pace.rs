@@ -1,88 +1,72 @@
-//! Sets each round's size and care from how the last one went.
+//! Sets the size and the care of each round of growth from how the last one went.
 
-use std::ops::RangeInclusive;
+use super::config::CONFIG;
+use super::grow::Growth;
 
-use super::field::Counts;
-use super::walk::Gait;
-
-/// How many walks a round may have. Many share passes over memory; few waste less on the same terms.
-const WALKS: RangeInclusive<usize> = 32..=2048;
-/// A round has enough walks to cover about this share of the open rows.
-const ROUND_SHARE: f32 = 0.15;
-/// The share of walks that should end in a term. Fewer rows make walks cheaper but blinder.
-const WANTED_SUCCESS: f32 = 0.35;
-/// Below this share, more rows are cheaper than more walks.
-const POOR_SUCCESS: f32 = 0.25;
-/// Below this share, walks turn thorough.
-const RARE_SUCCESS: f32 = 0.15;
-/// The limits on a field's thinning. At the lower, the rows left out tell next to nothing.
-const THINNING: RangeInclusive<f32> = 0.2..=64.0;
-/// The most nats that a term must save beyond its price. A false term hides a true one, so the
-/// doubtful wait until rounds find nothing better.
-const MARGIN: f32 = 4.0;
-
-pub(super) struct Pace {
-    pub(super) walks: usize,
-    pub(super) gait: Gait,
-    pub(super) thinning: f32,
-    pub(super) margin: f32,
-    most_walks: usize,
+pub(crate) struct Pace {
+    pub(crate) paths: usize,
+    pub(crate) growth: Growth,
+    pub(crate) thinning: f32,
+    /// The nats that a rule must save. A false term hides a true one, so the doubtful wait until
+    /// rounds find nothing better.
+    pub(crate) margin: f64,
+    most_paths: usize,
 }
 
 /// How a round went.
-pub(super) struct Tally {
-    /// Walks that came to an end of their own, and those of them that ended in a worthwhile term.
-    pub(super) finished: usize,
-    pub(super) successes: usize,
-    /// The rows that were open before the round, and those of them that it covered.
-    pub(super) open: usize,
-    pub(super) covered: usize,
+pub(crate) struct Round {
+    /// The share of its paths that ended in a rule that pays.
+    pub(crate) success: f32,
+    /// The share of the labels' code length that it saved.
+    pub(crate) saved: f32,
+    /// The sets wider than pairs that no earlier round visited.
+    pub(crate) new_sets: usize,
+    pub(crate) rows_are_cached: bool,
 }
 
-impl Tally {
-    fn success(&self) -> f32 {
-        self.successes as f32 / self.finished.max(1) as f32
-    }
+/// How many sets to count at once, so that the counts take a few megabytes.
+pub(crate) fn most_sets(vars: usize) -> usize {
+    ((2 << 20) / vars.max(1)).clamp(8, CONFIG.most_walks)
 }
 
 impl Pace {
-    pub(super) fn new(vars: usize) -> Self {
-        let most_walks = (2 * Counts::batch(vars)).min(*WALKS.end());
-        let walks = most_walks.min(*WALKS.start());
-        Self { walks, gait: Gait::HASTY, thinning: *THINNING.start(), margin: MARGIN, most_walks }
+    pub(crate) fn new(vars: usize) -> Self {
+        Self {
+            paths: most_sets(vars).min(CONFIG.fewest_walks),
+            growth: Growth::Hasty,
+            thinning: CONFIG.least_thinning,
+            margin: CONFIG.margin,
+            most_paths: most_sets(vars),
+        }
     }
 
-    /// By what factor the rows should grow after such a round, if at all.
-    pub(super) fn growth_wanted(&self, tally: &Tally) -> Option<usize> {
-        let is_starved = self.thinning <= *THINNING.start() && tally.success() < POOR_SUCCESS;
-        // A few terms can take many rows, and most walks then have nothing to find.
-        (is_starved && 4 * tally.covered < tally.open).then_some(if tally.successes <= 1 {
-            4
-        } else {
-            2
-        })
+    /// Whether more rows would be cheaper than more paths, after such a round.
+    pub(crate) fn wants_rows(&self, round: &Round) -> bool {
+        // A few terms can take many rows, and most paths then have nothing to find.
+        self.thinning <= CONFIG.least_thinning
+            && round.success < CONFIG.poor_success
+            && round.saved < 0.25
     }
 
-    pub(super) fn adapt(&mut self, tally: &Tally, rows_are_cached: bool) {
-        self.gait = if tally.success() > RARE_SUCCESS { Gait::HASTY } else { Gait::THOROUGH };
-        // The square root damps the noise of a few dozen walks.
-        let excess = (tally.success() / WANTED_SUCCESS).clamp(0.25, 2.0).sqrt();
-        self.thinning = (self.thinning * excess).clamp(*THINNING.start(), *THINNING.end());
-        let step = if tally.covered == 0 { -MARGIN / 8.0 } else { MARGIN / 16.0 };
-        self.margin = (self.margin + step).clamp(0.0, MARGIN);
-        let enough = ROUND_SHARE * (self.walks * tally.open) as f32 / tally.covered.max(1) as f32;
-        self.walks = (enough as usize)
-            .min(2 * self.walks)
-            .max(*WALKS.start())
-            .min(self.widest(rows_are_cached));
-    }
-
-    pub(super) fn is_widest(&self, rows_are_cached: bool) -> bool {
-        self.walks >= self.widest(rows_are_cached)
-    }
-
-    fn widest(&self, rows_are_cached: bool) -> usize {
+    /// The next round may take `growth` times the work of this one.
+    pub(crate) fn adapt(&mut self, round: &Round, growth: f64) {
+        self.growth =
+            if round.success > CONFIG.rare_success { Growth::Hasty } else { Growth::Thorough };
+        // The square root damps the noise of a few dozen paths.
+        let excess = (round.success / CONFIG.wanted_success).clamp(0.25, 2.0).sqrt();
+        self.thinning = (self.thinning * excess).clamp(CONFIG.least_thinning, CONFIG.most_thinning);
+        let step = if round.saved > 0.0 { 1.0 / 16.0 } else { -1.0 / 8.0 };
+        self.margin = (self.margin + step * CONFIG.margin).clamp(0.0, CONFIG.margin);
         // The largest rounds only pay where they save trips to memory.
-        if rows_are_cached { self.most_walks.min(*WALKS.end() / 4) } else { self.most_walks }
+        let most = if round.rows_are_cached {
+            self.most_paths.min(CONFIG.most_walks / 4)
+        } else {
+            self.most_paths
+        };
+        let enough = CONFIG.round_share * self.paths as f32 / round.saved.max(1e-9);
+        self.paths = (enough as usize)
+            .min((growth.min(2.0) * self.paths as f64) as usize)
+            .max(CONFIG.fewest_walks)
+            .min(most);
     }
 }

@@ -49,7 +49,8 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     classes_ : ndarray of shape (2,)
         The labels, sorted.
     rules_ : Rules
-        The rules and the evidence for each. They print as a table.
+        The rules that decide the label, and the evidence for each. They print as a table.
+        `rules_.others` holds those that only change `predict_proba`.
     error_bound_ : float
         With 95% confidence, the most error on new rows from the same source. It is not saved.
         It is NaN if a weight is fractional.
@@ -85,7 +86,7 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.n_jobs = n_jobs
 
     def fit(self, X: Data, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learns the rules. A whole weight counts as so many copies of its row."""
+        """Learns the rules. A weight counts as so many copies of its row."""
         X = _data.checked(X)
         classes, codes = _two_classes(y, X.shape[0])
         settings, threads = self._settings(classes), threads_of(self.n_jobs)
@@ -124,7 +125,7 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.classes_.take(holds if self._positive_index else ~holds)
 
     def predict_proba(self, X: Data) -> NDArray[np.float64]:
-        """The chance of each of `classes_`, from the evidence of the best rule that holds."""
+        """The chance of each of `classes_`, from the highest rate among the rules that hold."""
         table = self._table(X)
         chances = self._model.probabilities(table, threads_of(self.n_jobs))
         columns = [1 - chances, chances]
@@ -200,14 +201,15 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         dates: Collection[int] = (),
     ) -> None:
         self._model, self.classes_, self._positive_index = model, classes, positive_index
-        rules = tuple(
-            Rule(
-                tuple(with_dates(text) if at in dates else text for at, text in rule[0]), *rule[1:]
+        rules, others = (
+            tuple(
+                Rule(tuple(with_dates(t) if at in dates else t for at, t in rule[0]), *rule[1:])
+                for rule in described
             )
-            for rule in model.rules()
+            for described in model.rules()
         )
         labels = classes.tolist()
-        self.rules_ = Rules(rules, labels[positive_index], labels[1 - positive_index])
+        self.rules_ = Rules(rules, labels[positive_index], labels[1 - positive_index], others)
 
     def _table(self, X: Data) -> _native.Table:
         check_is_fitted(self)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, overload
 
 import numpy as np
@@ -22,6 +22,8 @@ class Rule:
     """Those of them for which no other rule holds."""
     wrong: int
     """Examples of the other class."""
+    rate: float = field(default=float("nan"), compare=False)
+    """The chance of the described class where this rule holds, and none of a higher rate does."""
 
     @property
     def precision(self) -> float:
@@ -40,6 +42,8 @@ class Rules(Sequence[Rule]):
     rules: tuple[Rule, ...]
     positive: Any
     otherwise: Any
+    others: tuple[Rule, ...] = ()
+    """Rules that change no label, but only its chance."""
 
     @overload
     def __getitem__(self, index: int) -> Rule: ...
@@ -52,14 +56,21 @@ class Rules(Sequence[Rule]):
         return len(self.rules)
 
     def __repr__(self) -> str:
-        if not self.rules:
-            return f"always {self.otherwise!r}"
-        rows = [("support", "unique", "wrong", "rule")]
-        rows += [(str(r.support), str(r.unique), str(r.wrong), str(r)) for r in self.rules]
-        width = max(len(figure) for row in rows for figure in row[:3])
-        lines = [f"{a:>{width}} {b:>{width}} {c:>{width}}  {rule}" for a, b, c, rule in rows]
-        heading = f"{self.positive!r} when any of these holds, else {self.otherwise!r}:"
-        return "\n".join([heading, *lines])
+        lines = [f"always {self.otherwise!r}"]
+        if self.rules:
+            rows = [(str(r.support), str(r.unique), str(r.wrong), str(r)) for r in self.rules]
+            heading = f"{self.positive!r} when any of these holds, else {self.otherwise!r}:"
+            lines = [heading, *_aligned([("support", "unique", "wrong", "rule"), *rows])]
+        if self.others:
+            rows = [(str(r.support), str(r.wrong), f"{r.rate:.1%}", str(r)) for r in self.others]
+            heading = f"These only change the chance of {self.positive!r}:"
+            lines += [heading, *_aligned([("support", "wrong", "rate", "rule"), *rows])]
+        return "\n".join(lines)
+
+
+def _aligned(rows: Sequence[tuple[str, str, str, str]]) -> list[str]:
+    width = max(len(figure) for row in rows for figure in row[:3])
+    return [f"{a:>{width}} {b:>{width}} {c:>{width}}  {rule}" for a, b, c, rule in rows]
 
 
 def with_dates(condition: str) -> str:

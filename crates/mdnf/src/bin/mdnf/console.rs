@@ -74,6 +74,27 @@ pub fn report_error(error: &anyhow::Error) {
     tell("error", format_args!("{error:#}"));
 }
 
+/// Sends the libraries' account of their steps to standard error.
+pub fn trace() {
+    struct Trace;
+
+    impl log::Log for Trace {
+        fn enabled(&self, _: &log::Metadata) -> bool {
+            true
+        }
+
+        fn log(&self, record: &log::Record) {
+            tell("trace", record.args());
+        }
+
+        fn flush(&self) {}
+    }
+
+    if log::set_logger(&Trace).is_ok() {
+        log::set_max_level(log::LevelFilter::Debug);
+    }
+}
+
 fn tell(kind: &str, message: impl Display) {
     // If standard error fails, there is nowhere left to say so.
     let _ = writeln!(io::stderr(), "{kind}: {}", printable(&message.to_string()));

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 use clap::Args;
 use mdnf::io::TableFile;
-use mdnf::table::Evidence;
+use mdnf::table::{Evidence, Rule};
 use mdnf::{Ending, TermFit};
 use serde_json::{Value, json};
 
@@ -36,6 +36,9 @@ pub struct Learn {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// Print each step of the search to standard error
+    #[arg(long)]
+    trace: bool,
 }
 
 impl Learn {
@@ -46,6 +49,10 @@ impl Learn {
         let algorithm = self.choice.resolve(input, self.seed)?;
         let inputs = Vec::from_iter(self.choice.parameters.as_deref().into_iter().chain([input]));
         let destination = output.map(|path| Destination::open(path, &inputs)).transpose()?;
+
+        if self.trace {
+            console::trace();
+        }
 
         let start = Instant::now();
         let data = self.table.read(console)?;
@@ -94,6 +101,7 @@ impl Outcome {
             writeln!(out, "{target} = {positive} when any of these holds:\n")?;
             self.list_terms(out, is_saved)?;
         }
+        self.list_other_rules(out, is_saved)?;
         writeln!(out)?;
         if let Some(headline) = &self.verdict.headline {
             writeln!(out, "{headline}")?;
@@ -126,6 +134,38 @@ impl Outcome {
                 let (dots, count) = (figures(&"...", &"...", &"..."), left_out.len());
                 writeln!(out, "  {dots}  {count} more in the saved file")?;
             }
+        }
+        Ok(())
+    }
+
+    fn list_other_rules(&self, out: &mut dyn Write, is_saved: bool) -> io::Result<()> {
+        let Found { model, fit, .. } = &self.learned;
+        if model.other_rules.is_empty() {
+            return Ok(());
+        }
+        let [target, positive] =
+            [&model.classes.target, &model.classes.positive].map(|text| printable(text));
+        let otherwise = model.rules.iter().find(|rule| rule.conditions.is_empty());
+        let otherwise = percent(otherwise.map_or(model.baseline, |rule| rule.rate));
+        writeln!(
+            out,
+            "\nThese only raise the chance that {target} = {positive}, from {otherwise} where no rule holds:\n"
+        )?;
+        let width = fit.examples.to_string().len().max("support".len());
+        writeln!(out, "  {:>width$}  {:>width$}  {:>7}  term", "support", "wrong", "chance")?;
+        let is_abridged = is_saved && model.other_rules.len() > 3 * TERMS_AT_EACH_END;
+        let shown = if is_abridged { 2 * TERMS_AT_EACH_END } else { model.other_rules.len() };
+        for rule in &model.other_rules[..shown] {
+            let Evidence { positives, negatives, .. } = rule.evidence;
+            let term = printable(&model.describe(rule).join(" & "));
+            writeln!(
+                out,
+                "  {positives:>width$}  {negatives:>width$}  {:>7}  {term}",
+                percent(rule.rate)
+            )?;
+        }
+        if is_abridged {
+            writeln!(out, "  {} more in a saved model", model.other_rules.len() - shown)?;
         }
         Ok(())
     }
@@ -199,15 +239,16 @@ impl Outcome {
 
     fn to_json(&self) -> Value {
         let Found { model, fit, trust, .. } = &self.learned;
-        let terms = model.rules.iter().map(|rule| {
+        let entry = |rule: &Rule| {
             json!({
                 "names": model.describe(rule),
                 "support": rule.evidence.positives,
                 "unique": rule.evidence.unique,
                 "false_alarms": rule.evidence.negatives,
                 "weak": trust.map(|_| self.learned.doubts(rule)),
+                "rate": rule.rate,
             })
-        });
+        };
         let cross_validation = self.learned.cross_validation.as_ref().map(|run| {
             json!({
                 "folds": run.folds.len(),
@@ -243,7 +284,9 @@ impl Outcome {
             }),
             "algorithm": self.learned.details,
             "seconds": {"read": self.reading.as_secs_f64(), "learn": self.learning.as_secs_f64()},
-            "formula": Value::from_iter(terms),
+            "formula": Value::from_iter(model.rules.iter().map(entry)),
+            "other_rules": Value::from_iter(model.other_rules.iter().map(entry)),
+            "baseline": model.baseline,
         })
     }
 

@@ -70,6 +70,10 @@ impl Verdict {
                     ..plain("contradiction")
                 }
             }
+            Ending::Noisy if found.model.as_constant().is_some() => Self {
+                remark: why_constant("no rule makes the other label the likelier one"),
+                ..plain("noisy")
+            },
             Ending::Noisy => Self {
                 headline: Some(
                     match (found.trust.map(|trust| trust.rows), percent(found.fit.error())) {
@@ -81,7 +85,6 @@ impl Verdict {
                         ),
                     },
                 ),
-                remark: why_constant("no term does better than noise would"),
                 ..plain("noisy")
             },
             Ending::Limited => Self {
