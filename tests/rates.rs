@@ -160,3 +160,50 @@ fn the_order_of_the_columns_does_not_matter() {
     });
     assert_eq!(rules, [(2, 4); 2]);
 }
+
+#[test]
+fn light_rows_count_for_less() {
+    // The labels are random, and only the weights say which are right.
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(8);
+    let rows = Vec::from_iter((0..1500).map(|_| (rng.random::<f64>(), rng.random::<bool>())));
+    let table = Table::builder(1500)
+        .column("a", Column::Numbers(rows.iter().map(|row| row.0).collect()))
+        .target("y", Column::Bits(rows.iter().map(|row| row.1).collect()))
+        .weights(&Vec::from_iter(
+            rows.iter().map(|&(a, y)| if (a > 0.5) == y { 10.5 } else { 0.5 }),
+        ));
+    let Fitted { model, learned, .. } = fit(table);
+    assert!(model.conditions() == 1 && learned.weighted_error < Some(0.06));
+}
+
+#[test]
+fn exact_tells_apart_rows_that_no_offered_threshold_does() {
+    let rows = table(2, 0, 600, 9, |row| if row[0] > 0.5 { 0.9 } else { 0.1 }).build().unwrap();
+    let fitter = Fitter { learner: mdnf::Learner::default().exact(true), ..Fitter::default() };
+    assert_eq!(fitter.fit(&rows).unwrap().model.score(&rows).unwrap().accuracy(), 1.0);
+}
+
+#[test]
+fn held_out_labels_do_not_shape_a_noisy_model() {
+    let rows = |flip: &dyn Fn(usize) -> bool| {
+        let word = |row: usize| ["a", "b", "c", "d", "e"][row % 5];
+        let label = |row: usize| {
+            (row % 5 == 1 || row * 37 % 1000 > 640) ^ row.is_multiple_of(11) ^ flip(row)
+        };
+        Table::builder(1000)
+            .column(
+                "x",
+                Column::Numbers((0..1000).map(|row| (row * 37 % 1000) as f64 / 8.0).collect()),
+            )
+            .column("w", Column::Categories((0..1000).map(|row| Some(word(row))).collect()))
+            .target("y", Column::Bits((0..1000).map(label).collect()))
+    };
+    let holdout = mdnf::Learner::default().hold_out(&rows(&|_| false).build().unwrap().repeats());
+    let [plain, flipped] =
+        [fit(rows(&|_| false)), fit(rows(&|row| holdout.training_count(row) == 0))];
+    assert_eq!(
+        (&plain.learned.formula, &plain.learned.cuts),
+        (&flipped.learned.formula, &flipped.learned.cuts)
+    );
+    assert!(plain.learned.trust.error_bound < 0.3 && flipped.learned.trust.error_bound > 0.7);
+}

@@ -124,6 +124,28 @@ impl Sample {
         self.counts.as_ref().map_or(1, |counts| counts[row])
     }
 
+    /// As [`count`](Self::count), except that a weight above 0 is one example.
+    #[inline]
+    pub fn examples(&self, row: usize) -> u64 {
+        if self.counts_are_weights() { self.count(row).min(1) } else { self.count(row) }
+    }
+
+    /// The row of the [example](Self::examples) at each of `places`, in the order of the rows.
+    ///
+    /// # Panics
+    /// If the sample has counts, and too few examples.
+    pub fn rows_at(&self, mut places: Vec<u64>) -> Vec<usize> {
+        places.sort_unstable();
+        let (mut row, mut before) = (0, 0);
+        let row_of = |place: u64| {
+            while self.counts.is_some() && before + self.examples(row) <= place {
+                (row, before) = (row + 1, before + self.examples(row));
+            }
+            if self.counts.is_some() { row } else { place as usize }
+        };
+        places.into_iter().map(row_of).collect()
+    }
+
     /// The number of variables.
     pub fn vars(&self) -> usize {
         self.inputs.vars()

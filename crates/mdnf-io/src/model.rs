@@ -82,6 +82,8 @@ struct ModelFile {
 struct RuleEntry {
     conditions: Vec<ConditionEntry>,
     rate: Option<f64>,
+    #[serde(default)]
+    weak: bool,
     #[serde(with = "EvidenceEntry")]
     examples: Evidence,
 }
@@ -136,6 +138,7 @@ impl ModelFile {
         let rule = |rule: &Rule| RuleEntry {
             conditions: rule.conditions.iter().map(condition).collect(),
             rate: Some(rule.rate),
+            weak: rule.is_weak,
             examples: rule.evidence,
         };
         let spelling = |column: &Heading| Some((column.name.clone(), column.spelling.clone()?));
@@ -169,10 +172,10 @@ impl ModelFile {
             Some(&column) => Ok(Condition { column, test, or_missing }),
             None => Err(format!("a rule uses {column:?}, which is not among its columns")),
         };
-        let rule = |RuleEntry { conditions, rate, examples }| {
+        let rule = |RuleEntry { conditions, rate, weak, examples }| {
             let conditions = conditions.into_iter().map(condition).collect::<Result<_, _>>()?;
             let rule = Rule::new(conditions, examples);
-            Ok(Rule { rate: rate.unwrap_or(rule.rate), ..rule })
+            Ok(Rule { rate: rate.unwrap_or(rule.rate), is_weak: weak, ..rule })
         };
         let [rules, other_rules] = [self.rules, self.other_rules.unwrap_or_default()]
             .map(|entries| entries.into_iter().map(rule).collect::<Result<Vec<_>, String>>());

@@ -3,7 +3,10 @@ use std::iter::zip;
 use mdnf_core::{Backend, BitColumn, Columns, Dnf, Sample, SignedDnf, Term};
 use mdnf_fourier::Coverage;
 
+use crate::part::Part;
+
 /// How a formula fits a sample. Every number counts examples, so it honours row counts.
+/// If the counts are weights, it counts rows.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fit {
@@ -28,16 +31,6 @@ pub struct TermFit {
     pub unique: u64,
     /// Negative examples that the term covers.
     pub false_alarms: u64,
-}
-
-impl TermFit {
-    /// The fewest examples that only one term must cover for it not to be weak.
-    pub const STRONG: u64 = 5;
-
-    /// Whether the term rests on so few examples that it may be wrong.
-    pub fn is_weak(&self) -> bool {
-        self.unique < Self::STRONG
-    }
 }
 
 impl Fit {
@@ -70,14 +63,17 @@ impl Fit {
         sample: &Sample,
         backend: Backend,
     ) -> (Self, BitColumn) {
-        let (labels, negatives) = (sample.labels(), !sample.labels());
-        let coverage = |rows| Coverage::new(terms, columns, rows, sample.counts(), backend);
+        let examples = Part::examples(sample);
+        let (labels, negatives) =
+            (&(sample.labels() & &examples.rows), &!sample.labels() & &examples.rows);
+        let coverage =
+            |rows| Coverage::new(terms, columns, rows, examples.counts.as_deref(), backend);
         let Coverage { once, terms, .. } = coverage(labels);
         let mut fit = Self {
-            examples: sample.total(),
-            positives: sample.total_in(labels),
-            missed: sample.total_in(&(labels & &!&once)),
-            false_alarms: sample.total_in(&(&negatives & &once)),
+            examples: examples.total(),
+            positives: examples.total_in(labels),
+            missed: examples.total_in(&(labels & &!&once)),
+            false_alarms: examples.total_in(&(&negatives & &once)),
             terms: terms
                 .into_iter()
                 .map(|[support, unique]| TermFit { support, unique, false_alarms: 0 })

@@ -2,8 +2,8 @@ use std::ops::ControlFlow;
 
 use mdnf_core::{Oracle, Sample};
 
+use crate::bound::upper_bound;
 use crate::paper::Accuracy;
-use crate::trust::upper_bound;
 use crate::{Ending, Fit, Learned, Learner, Progress, Sufficiency};
 
 /// Examples in the first sample.
@@ -58,7 +58,7 @@ impl Learner {
             let test_rows = (-2.0 * risk.ln() / accuracy.epsilon()).ceil() as usize;
             let mut errors = 0;
             let may_pass =
-                |errors| upper_bound(errors, test_rows as u64, risk) <= accuracy.epsilon();
+                |errors| upper_bound(errors, test_rows as u64, risk.ln()) <= accuracy.epsilon();
             while may_pass(errors) && drawn - rows < test_rows {
                 let wanted = TEST_BATCH.max((drawn - rows) / 4).min(test_rows - (drawn - rows));
                 let batch = oracle.draw(wanted.min(max_examples - drawn));

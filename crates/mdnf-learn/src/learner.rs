@@ -1,10 +1,12 @@
 use std::ops::ControlFlow;
 
-use mdnf_core::{Attribute, Backend, Cut, Dnf, Sample, SignedDnf};
+use mdnf_core::{Attribute, Backend, Cut, Dnf, Repeats, Sample, SignedDnf};
 
 use crate::paper::Error;
 
-use crate::{Fit, Rates, Trust, run};
+use crate::run::Run;
+use crate::search::Language;
+use crate::{Fit, Holdout, Rates, Trust};
 
 /// The default learner. It is told neither the number of terms nor their widths.
 ///
@@ -15,6 +17,7 @@ pub struct Learner {
     pub(crate) effort: f64,
     pub(crate) max_terms: usize,
     pub(crate) max_width: usize,
+    pub(crate) exact: bool,
     pub(crate) backend: Backend,
 }
 
@@ -32,10 +35,29 @@ pub struct Learned<Formula = Dnf> {
     pub trust: Trust,
     /// The chance of a positive label under each term, and the terms that only change chances.
     pub rates: Rates,
+    /// Whether each term is weak: luck among the terms that could have been tried may have given it,
+    /// or a term that differs in one literal fits nearly as well.
+    pub weak: Vec<bool>,
     /// The thresholds that the search moved. Their variables come after those of the sample.
     pub cuts: Vec<Cut>,
-    /// The nats that it takes to write down all the terms, and the labels given those.
+    /// The nats that it takes to write down all the terms, and the training labels given those.
     pub code_length: f64,
+    /// If the formula fits a table of every input, a far shorter one that nearly does.
+    pub near_fit: Option<NearFit>,
+    /// If the counts are weights, the share of the weight that the formula gets wrong.
+    pub weighted_error: Option<f64>,
+}
+
+/// The size of a formula that nearly fits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NearFit {
+    /// Its terms.
+    pub terms: usize,
+    /// Its literals.
+    pub literals: usize,
+    /// The examples that it gets wrong.
+    pub errors: u64,
 }
 
 impl Learned {
@@ -47,8 +69,30 @@ impl Learned {
 
 impl<Formula> Learned<Formula> {
     pub(crate) fn map<Other>(self, convert: impl FnOnce(Formula) -> Other) -> Learned<Other> {
-        let Self { formula, fit, ending, trust, rates, cuts, code_length } = self;
-        Learned { formula: convert(formula), fit, ending, trust, rates, cuts, code_length }
+        let Self {
+            formula,
+            fit,
+            ending,
+            trust,
+            rates,
+            weak,
+            cuts,
+            code_length,
+            near_fit,
+            weighted_error,
+        } = self;
+        Learned {
+            formula: convert(formula),
+            fit,
+            ending,
+            trust,
+            rates,
+            weak,
+            cuts,
+            code_length,
+            near_fit,
+            weighted_error,
+        }
     }
 }
 
@@ -68,15 +112,22 @@ pub enum Ending {
         /// A row labelled 0, although it has every 1 of `positive_row`.
         negative_row: usize,
     },
+    /// The labels were said to be right, but one input has both. The formula is what the search finds
+    /// without that claim. The rows are counted from zero.
+    Conflict {
+        /// A row labelled 1.
+        positive_row: usize,
+        /// A row labelled 0, with the same input.
+        negative_row: usize,
+    },
     /// The labels look noisy, or follow no short formula, so the formula misfits some examples on
     /// purpose. [`Fit::error`] estimates the rate of noise.
     Noisy,
-    /// A formula fits, but none was found within the limits on terms and width.
+    /// The formula misfits some examples, and has reached the limit on terms or on width.
     Limited,
-    /// Nothing was found that is shorter than the labels themselves. The formula is the constant
-    /// that is right more often.
+    /// No rule, of any rate, pays for itself. The formula is the constant that is right more often.
     NoStructure,
-    /// The caller stopped the search. The formula holds the terms found until then.
+    /// The caller stopped the search. The formula is the best so far, and no worse than a constant.
     CutShort,
 }
 
@@ -99,6 +150,7 @@ impl Default for Learner {
             effort: 1.0,
             max_terms: usize::MAX,
             max_width: usize::MAX,
+            exact: false,
             backend: Backend::best(),
         }
     }
@@ -139,6 +191,22 @@ impl Learner {
         Self { max_width, ..self }
     }
 
+    /// Says that the labels are right, so that every row is fitted, however long that makes the formula.
+    #[must_use]
+    pub fn exact(self, exact: bool) -> Self {
+        Self { exact, ..self }
+    }
+
+    /// Whether the labels are [said to be right](Self::exact).
+    pub fn is_exact(&self) -> bool {
+        self.exact
+    }
+
+    /// Splits off the examples that are kept back to test the formula.
+    pub fn hold_out(&self, inputs: &Repeats) -> Holdout {
+        Holdout::draw(inputs, self.seed)
+    }
+
     /// Sets the instruction set. The default is the machine's fastest.
     #[must_use]
     pub fn backend(self, backend: Backend) -> Self {
@@ -154,9 +222,9 @@ impl Learner {
     pub fn learn_watched(
         &self,
         sample: &Sample,
-        mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
+        watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Learned {
-        let learned = run::learn(self, sample, &[], false, &mut watch);
+        let learned = self.learn_typed(sample, &[], false, &self.hold_out(&sample.into()), watch);
         learned.map(|formula| formula.to_monotone().expect("negations were not allowed"))
     }
 
@@ -169,23 +237,26 @@ impl Learner {
     pub fn learn_signed_watched(
         &self,
         sample: &Sample,
-        mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
+        watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Learned<SignedDnf> {
-        run::learn(self, sample, &[], true, &mut watch)
+        self.learn_typed(sample, &[], true, &self.hold_out(&sample.into()), watch)
     }
 
     /// Learns from a sample whose variables test the columns of a table, as `attributes` say. It may
-    /// move thresholds. `signed` allows negations.
+    /// move thresholds. `signed` allows negations. The bounds hold if the variables were chosen without the
+    /// examples that `holdout` keeps back.
     ///
     /// # Panics
-    /// If the attributes are of another sample.
+    /// If the attributes or the split are of another sample.
     pub fn learn_typed(
         &self,
         sample: &Sample,
         attributes: &[Attribute],
         signed: bool,
+        holdout: &Holdout,
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Learned<SignedDnf> {
-        run::learn(self, sample, attributes, signed, &mut watch)
+        let language = &Language::new(sample.vars(), attributes, signed, self.max_width);
+        Run { learner: self, sample, language }.learn(holdout, &mut watch)
     }
 }

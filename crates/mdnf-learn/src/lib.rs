@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod bound;
 mod calibrated;
 mod contradiction;
 mod fit;
@@ -17,6 +18,7 @@ mod truth_table;
 pub use calibrated::{Calibrated, CalibratedError, CalibratedRun};
 pub use fit::{Fit, TermFit};
 pub use from_oracle::OracleRun;
-pub use learner::{Ending, Learned, Learner, Progress};
+pub use holdout::Holdout;
+pub use learner::{Ending, Learned, Learner, NearFit, Progress};
 pub use rates::{RatedTerm, Rates};
 pub use trust::{Sufficiency, Trust};

@@ -16,16 +16,18 @@ impl<'a> Part<'a> {
         Self { sample, rows: example_rows(sample), counts: sample.counts().map(Vec::from) }
     }
 
-    pub(crate) fn count(&self, row: usize) -> u64 {
-        self.counts.as_ref().map_or(self.rows.get(row).into(), |counts| counts[row])
+    /// The whole sample, with one example for each row if the counts are weights.
+    pub(crate) fn examples(sample: &'a Sample) -> Self {
+        let counts = sample.counts().filter(|_| !sample.counts_are_weights());
+        Self { sample, rows: example_rows(sample), counts: counts.map(Vec::from) }
     }
 
-    /// As [`count`](Self::count), with a weight as the nearest whole number.
-    pub(crate) fn copies(&self, row: usize) -> u64 {
-        let count = self.count(row);
-        self.sample
-            .weight_unit()
-            .map_or(count, |unit| ((count as f64 * unit).round() as u64).max(count.min(1)))
+    pub(crate) fn total(&self) -> u64 {
+        self.counts.as_ref().map_or(self.rows.count_ones() as u64, |counts| counts.iter().sum())
+    }
+
+    pub(crate) fn count(&self, row: usize) -> u64 {
+        self.counts.as_ref().map_or(self.rows.get(row).into(), |counts| counts[row])
     }
 
     pub(crate) fn total_in(&self, rows: &BitColumn) -> u64 {

@@ -74,6 +74,7 @@ pub(crate) struct Rated {
     pub(crate) cuts: Vec<Cut>,
     pub(crate) rates: Rates,
     pub(crate) fit: Fit,
+    pub(crate) weak: Vec<bool>,
     pub(crate) predicted: BitColumn,
     /// Whether terms were left out to keep within the most.
     pub(crate) is_pruned: bool,
@@ -127,7 +128,7 @@ impl<'a> Evaluated<'a> {
     }
 
     /// Rates the rules on `training`, and measures the formula of at most `max_terms` on the whole sample.
-    pub(crate) fn rate(&self, training: &Part, max_terms: usize) -> Rated {
+    pub(crate) fn rate(&self, training: &Part, weak: &[bool], max_terms: usize) -> Rated {
         let (sample, (rates, baseline)) = (training.sample, self.own_rates(training));
         let by_rate = (0..self.rules.len()).filter(|&rule| rates[rule] > baseline);
         let by_rate = by_rate.sorted_by(|&a, &b| rates[b].total_cmp(&rates[a])).collect_vec();
@@ -137,22 +138,20 @@ impl<'a> Evaluated<'a> {
         likely = self.unabsorbed(&likely);
         likely.sort_by(|&a, &b| self.rules[b].gain.total_cmp(&self.rules[a].gain));
         let dropped = likely.split_off(max_terms.min(likely.len()));
+        if !dropped.is_empty() {
+            // The rows of the dropped rules fall to the others, whose rates change.
+            let kept = (0..self.rules.len()).filter(|rule| !dropped.contains(rule));
+            let (rules, weak): (Vec<_>, Vec<_>) =
+                kept.map(|rule| (self.rules[rule].clone(), weak[rule])).unzip();
+            let rest = Evaluated::new(&rules, self.language, sample.inputs(), self.backend);
+            return Rated { is_pruned: true, ..rest.rate(training, &weak, max_terms) };
+        }
         let (cubes, cuts) = self.cubes();
         likely.sort_by_cached_key(|&rule| cubes[rule].to_codes());
 
         let mut is_other = vec![true; self.rules.len()];
         likely.iter().for_each(|&rule| is_other[rule] = false);
-        let changes_no_label = |&rule: &usize| {
-            let absorbs = |&wider: &usize| {
-                self.language.absorbs(&self.rules[wider].term, &self.rules[rule].term)
-            };
-            is_other[rule]
-                && (rates[rule] <= 0.5
-                    || is_constant
-                    || dropped.is_empty()
-                    || likely.iter().any(absorbs))
-        };
-        let others = by_rate.iter().copied().filter(changes_no_label).collect_vec();
+        let others = by_rate.iter().copied().filter(|&rule| is_other[rule]).collect_vec();
         let terms =
             |rules: &[usize]| rules.iter().map(|&rule| self.terms[rule].clone()).collect_vec();
         let constant = is_constant.then(Term::default);
@@ -193,7 +192,12 @@ impl<'a> Evaluated<'a> {
                 others: zip(&others, other_fits).map(rated).collect(),
                 baseline: baseline.min(0.5),
             },
-            is_pruned: !dropped.is_empty() || baseline > 0.5 && !is_constant,
+            is_pruned: baseline > 0.5 && !is_constant,
+            weak: likely
+                .iter()
+                .map(|&rule| weak[rule])
+                .chain(is_constant.then_some(false))
+                .collect(),
             cuts,
             fit,
             predicted,

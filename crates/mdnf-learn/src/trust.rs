@@ -1,31 +1,39 @@
-use mdnf_core::{Backend, Sample};
-use statrs::function::beta::inv_beta_reg;
+//! What can be said of a formula once the search is over: the bounds and the verdict.
 
-use crate::truth_table::TruthTable;
-use crate::{Ending, Fit, TermFit};
+use mdnf_core::{Backend, BitColumn, Rows};
+use mdnf_fourier::row_sums;
 
-/// The chance that [`Trust::error_bound`] is too low.
-const RISK: f64 = 0.05;
-/// Above this bound, more rows are needed whatever the terms look like.
+use crate::bound::Test;
+use crate::holdout::Holdout;
+use crate::part::Part;
+use crate::{Ending, Fit};
+
+/// Above this gap between the bound and the error seen, more rows are needed whatever the terms look like.
 const LOOSE_BOUND: f64 = 0.1;
+/// Rows are enough if the terms that may be missing hold under this share of the positives.
+const NEGLIGIBLE: f64 = 0.02;
 
 /// How far a learned formula can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Trust {
-    /// A 95% upper bound on how often the formula disagrees with the label of a new example, if
-    /// examples are independent draws from one distribution.
-    ///
-    /// It is the Clopper-Pearson bound of a first formula on held-out examples, plus the share of
-    /// the sample on which the final formula differs from the first. docs/learner.md says which
-    /// part of this is proved.
+    /// A 95% upper bound on how often the formula disagrees with the label of a new row, if rows are
+    /// independent draws from one distribution. docs/learner.md gives the proof.
     pub error_bound: f64,
+    /// The same for the share of new positive rows that it misses.
+    pub missed_bound: f64,
     /// The examples that were held out.
     pub held_out: u64,
-    /// Those of them that the first formula got wrong.
+    /// Those of them that the formula gets wrong, or got wrong before the search took them in.
     pub held_out_errors: u64,
-    /// How many terms are [weak](TermFit::is_weak).
+    /// Whether rows repeat far more often than chance allows. The bounds then count each input once.
+    pub are_copies: bool,
+    /// How many terms are [weak](crate::Learned::weak).
     pub weak_terms: usize,
+    /// A term that alone explains under this share of the positives could have gone unseen.
+    pub rarest_seen: f64,
+    /// About how many of the missed positives are more than wrong labels account for, or 0 if chance could.
+    pub unexplained: u64,
     /// Whether more rows are needed.
     pub rows: Sufficiency,
 }
@@ -36,140 +44,156 @@ pub struct Trust {
 pub enum Sufficiency {
     /// The rows list every possible input, so there is nothing more to see.
     Complete,
-    /// Every term rests on several rows of its own, so a term that has not shown itself is unlikely.
+    /// The rows are a specification, and other inputs do not matter.
+    Specified,
+    /// No term is weak, and the terms that may be missing hold under 2% of the positives.
     Enough,
-    /// Some terms rest on few rows. They may be wrong, and others as rare may be missing.
+    /// Some terms are weak, or one that holds over 2% of the positives could have gone unseen.
     MoreWouldHelp,
     /// The formula does not hold up on unseen rows, or there are too few to tell.
     TooFew,
-    /// There is no telling: the search was cut short, or so much is unexplained that it may be
-    /// noise or a want of rows.
+    /// There is no telling: the search was cut short, or more positives are missed than wrong labels
+    /// account for.
     Unknown,
 }
 
-/// The test of a first formula on examples that it had not seen.
-#[derive(Clone, Copy)]
-pub(crate) struct HeldOut {
-    pub(crate) examples: u64,
-    pub(crate) errors: u64,
-    /// The examples of the whole sample on which the final formula differs from the first.
-    pub(crate) changed: u64,
-    /// How many formulas the tested one was picked from, by a look at these examples.
-    pub(crate) rivals: u32,
-}
-
-impl HeldOut {
-    /// For the better of the two constants, which every example tests.
-    pub(crate) fn of_constant(fit: &Fit) -> Self {
-        Self {
-            examples: fit.examples,
-            errors: fit.missed + fit.false_alarms,
-            changed: 0,
-            rivals: 2,
-        }
-    }
+/// A formula's record on a sample.
+pub(crate) struct Outcome<'a> {
+    /// One example for each row, if the counts are weights.
+    pub(crate) examples: &'a Part<'a>,
+    pub(crate) fit: &'a Fit,
+    pub(crate) predicted: &'a BitColumn,
+    pub(crate) ending: Ending,
+    pub(crate) weak_terms: usize,
+    /// The nats that one more term would have to save.
+    pub(crate) term_price: f64,
 }
 
 impl Trust {
+    /// For a formula that fits rows which leave nothing to guess.
+    pub(crate) fn certain(rows: Sufficiency) -> Self {
+        Self {
+            error_bound: 0.0,
+            missed_bound: 0.0,
+            held_out: 0,
+            held_out_errors: 0,
+            are_copies: false,
+            weak_terms: 0,
+            rarest_seen: 0.0,
+            unexplained: 0,
+            rows,
+        }
+    }
+
+    /// `taken_in` marks the rows of the held-out examples that the search has seen.
     pub(crate) fn new(
-        sample: &Sample,
-        fit: &Fit,
-        test: HeldOut,
-        ending: Ending,
+        outcome: &Outcome,
+        holdout: &Holdout,
+        taken_in: &BitColumn,
         backend: Backend,
     ) -> Self {
-        let weak_terms = fit.terms.iter().copied().filter(TermFit::is_weak).count();
-        let changed = test.changed as f64 / fit.examples.max(1) as f64;
-        let mut error_bound =
-            (upper_bound(test.errors, test.examples, RISK / f64::from(test.rivals)) + changed)
-                .min(1.0);
-        let fits = matches!(ending, Ending::Fitted | Ending::OneLabel);
-        let rows = if fits && TruthTable::of(sample, backend).is_some() {
-            error_bound = 0.0;
-            Sufficiency::Complete
-        } else if ending == Ending::CutShort {
+        let Outcome { examples, fit, predicted, ending, weak_terms, .. } = *outcome;
+        let labels = examples.sample.labels();
+        let tested = || holdout.held.iter().copied().filter(|&row| !taken_in.get(row));
+        let count = |wanted: &dyn Fn(bool, bool) -> bool| {
+            tested().filter(|&row| wanted(labels.get(row), predicted.get(row))).count() as u64
+        };
+        let (held, trials, errors) = (
+            holdout.held.len() as u64,
+            count(&|_, _| true),
+            count(&|label, predicted| label != predicted),
+        );
+        let test = Test { held, taken_in: held - trials };
+        let error_bound = test.bound(errors, trials);
+        let missed_bound =
+            test.bound(count(&|label, predicted| label && !predicted), count(&|label, _| label));
+
+        let (rarest_seen, unexplained) = (outcome.rarest_seen(), outcome.unexplained(backend));
+        let rows = if ending == Ending::CutShort {
             Sufficiency::Unknown
-        } else if ending == Ending::NoStructure || error_bound - fit.error() > LOOSE_BOUND {
+        } else if error_bound - fit.error() > LOOSE_BOUND {
             Sufficiency::TooFew
-        } else if 2 * (fit.missed + fit.false_alarms)
-            > fit.positives.min(fit.examples - fit.positives)
+        } else if ending == Ending::NoStructure
+            || unexplained > 0.0
+                && unexplained + (fit.missed as f64).sqrt() > NEGLIGIBLE * fit.positives as f64
+            || outcome.is_mostly_unexplained()
         {
-            // So much is unexplained that it may be noise, or terms that the rows are too few to show.
             Sufficiency::Unknown
-        } else if weak_terms > 0 {
+        } else if weak_terms > 0 || rarest_seen > NEGLIGIBLE {
             Sufficiency::MoreWouldHelp
         } else {
             Sufficiency::Enough
         };
         Self {
             error_bound,
-            held_out: test.examples,
-            held_out_errors: test.errors,
+            missed_bound,
+            held_out: held,
+            held_out_errors: errors + test.taken_in,
+            are_copies: holdout.are_copies,
             weak_terms,
+            rarest_seen,
+            unexplained: if unexplained.powi(2) > 4.0 * (fit.missed as f64 - unexplained) {
+                unexplained.round() as u64
+            } else {
+                0
+            },
             rows,
         }
     }
-
-    /// For a formula that fits a sample that lists every input.
-    pub(crate) fn complete(fit: &Fit) -> Self {
-        let weak_terms = fit.terms.iter().copied().filter(TermFit::is_weak).count();
-        Self {
-            error_bound: 0.0,
-            held_out: 0,
-            held_out_errors: 0,
-            weak_terms,
-            rows: Sufficiency::Complete,
-        }
-    }
 }
 
-/// The Clopper-Pearson bound on a rate, which is too low with probability at most `risk`.
-pub(crate) fn upper_bound(errors: u64, trials: u64, risk: f64) -> f64 {
-    /// Past this the beta function loses accuracy, and Bernstein's bound is as good.
-    const MOST_TRIALS: u64 = 1_000_000;
-    let (errors_seen, trials_seen) = (errors as f64, trials as f64);
-    if errors >= trials {
-        1.0
-    } else if errors == 0 {
-        -(risk.ln() / trials_seen).exp_m1()
-    } else if trials <= MOST_TRIALS {
-        inv_beta_reg(errors_seen + 1.0, trials_seen - errors_seen, 1.0 - risk)
-    } else {
-        ((errors_seen + (-2.0 * errors_seen * risk.ln()).sqrt() - 2.0 * risk.ln()) / trials_seen)
-            .min(1.0)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn at_the_bound_so_few_errors_have_the_stated_chance() {
-        for (errors, trials) in
-            [(0, 300), (1, 300), (7, 20), (19, 20), (40, 100_000), (50, 2_000_000)]
-        {
-            let rate = upper_bound(errors, trials, RISK);
-            let mut chance = (1.0 - rate).powf(trials as f64);
-            let mut tail = chance;
-            for seen in 0..errors {
-                chance *= (trials - seen) as f64 / (seen + 1) as f64 * rate / (1.0 - rate);
-                tail += chance;
-            }
-            let least = if trials > 1_000_000 { RISK / 100.0 } else { RISK - 1e-4 };
-            assert!((least..RISK + 1e-4).contains(&tail), "{errors} of {trials}: {tail}");
-        }
+impl Outcome<'_> {
+    fn covered(&self) -> f64 {
+        (self.fit.positives - self.fit.missed + self.fit.false_alarms) as f64
     }
 
-    #[test]
-    fn with_many_errors_the_bound_is_the_normal_one() {
-        for trials in [30_000, 140_000, 1_000_000] {
-            for rate in [0.05, 0.3, 0.5, 0.9] {
-                let errors = (rate * trials as f64).round() as u64;
-                let deviation = (rate * (1.0 - rate) / trials as f64).sqrt();
-                let z = (upper_bound(errors, trials, RISK) - rate) / deviation;
-                assert!((z - 1.645).abs() < 0.1, "{errors} of {trials}: {z}");
-            }
+    fn uncovered(&self) -> f64 {
+        self.fit.examples as f64 - self.covered()
+    }
+
+    fn is_mostly_unexplained(&self) -> bool {
+        let Fit { examples, positives, missed, false_alarms, .. } = *self.fit;
+        2 * (missed + false_alarms) > positives.min(examples - positives)
+    }
+
+    /// A term needs enough rows to pay its price among the missed positives, or one if there are none.
+    /// This is the mean at which a Poisson count falls short of that one time in twenty.
+    fn rarest_seen(&self) -> f64 {
+        let Fit { positives, missed, .. } = *self.fit;
+        let surprise = ((self.uncovered() + 1.0) / (missed as f64 + 0.5)).ln().max(f64::EPSILON);
+        let spare = (self.term_price / surprise).floor().min(missed as f64);
+        ((spare + 2.0 * spare.sqrt() + 3.0) / positives.max(1) as f64).min(1.0)
+    }
+
+    /// The missed positives beyond those that wrong labels account for.
+    ///
+    /// Wrong labels fall on all rows alike. So their rate is at most about that of the false alarms,
+    /// and at most that of the misses in the rows with the fewest ones, where terms hold least often.
+    fn unexplained(&self, backend: Backend) -> f64 {
+        let (sample, missed, false_alarms) =
+            (self.examples.sample, self.fit.missed as f64, self.fit.false_alarms as f64);
+        if missed == 0.0 {
+            return 0.0;
         }
+        let uncovered = &self.examples.rows & &!self.predicted;
+        let ones = row_sums(
+            &Rows::from_marked(sample.inputs(), &uncovered, backend),
+            &vec![1; sample.vars()],
+            backend,
+        );
+        let mut by_ones = vec![[0.0; 2]; sample.vars() + 1];
+        for (row, ones) in uncovered.ones().zip(ones) {
+            by_ones[ones as usize][usize::from(sample.labels().get(row))] +=
+                self.examples.count(row) as f64;
+        }
+        let [negatives, positives] = by_ones.into_iter().fold([0.0; 2], |sum, more| {
+            match sum[0] + sum[1] < self.uncovered() / 2.0 {
+                true => [sum[0] + more[0], sum[1] + more[1]],
+                false => sum,
+            }
+        });
+        let noise = (positives / (positives + negatives))
+            .min((false_alarms + false_alarms.sqrt()) / self.covered().max(1.0));
+        (missed - noise * self.uncovered()).max(0.0)
     }
 }

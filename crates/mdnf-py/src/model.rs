@@ -25,6 +25,7 @@ struct Settings {
     max_terms: Option<usize>,
     max_width: Option<usize>,
     monotone: bool,
+    exact: bool,
     positive: Option<String>,
 }
 
@@ -44,16 +45,17 @@ impl Model {
         Ok((json,))
     }
 
-    /// The model, its error bound, and the notes on columns.
+    /// The model, its bounds on errors and on missed positives, and the notes on columns.
     #[staticmethod]
     fn fit(
         py: Python<'_>,
         table: &Table,
         settings: Settings,
         threads: usize,
-    ) -> PyResult<(Self, f64, Vec<String>)> {
-        let Settings { seed, effort, max_terms, max_width, monotone, positive } = settings;
-        let mut learner = Learner::default().seed(seed).effort(effort).map_err(invalid)?;
+    ) -> PyResult<(Self, f64, f64, Vec<String>)> {
+        let Settings { seed, effort, max_terms, max_width, monotone, exact, positive } = settings;
+        let mut learner =
+            Learner::default().seed(seed).exact(exact).effort(effort).map_err(invalid)?;
         if let Some(limit) = max_terms {
             learner = learner.max_terms(limit);
         }
@@ -69,7 +71,12 @@ impl Model {
             fitted.map_err(invalid_table)
         })?;
         let notes = fitted.notes.iter().map(ToString::to_string).collect();
-        Ok((Self(Arc::new(fitted.model)), fitted.learned.trust.error_bound, notes))
+        Ok((
+            Self(Arc::new(fitted.model)),
+            fitted.learned.trust.error_bound,
+            fitted.learned.trust.missed_bound,
+            notes,
+        ))
     }
 
     fn predict<'py>(

@@ -4,8 +4,10 @@ import signal
 import sys
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 from sklearn.model_selection import GridSearchCV
@@ -163,7 +165,42 @@ def test_true_in_any_case_loads_as_a_boolean(planted, tmp_path):
     assert DNFClassifier.load(path, classes=["TRUE", "FALSE"]).score(X, words) == 1
 
 
-def test_fractional_weights_give_no_bound(planted):
-    _, X, y = planted
-    assert np.isnan(DNFClassifier().fit(X, y, np.where(y, 0.5, 0.7)).error_bound_)
-    assert DNFClassifier().fit(X, y, np.where(y, 1, 2)).error_bound_ < 1
+def test_fractional_weights_give_bounds_on_rows(planted):
+    X, y = planted[-2:]
+    model = DNFClassifier().fit(X, y, np.where(y, 0.5, 0.7))
+    assert 0 < model.error_bound_ < model.missed_bound_ < 0.5
+
+
+@pytest.mark.filterwarnings("ignore:Trying to unpickle")
+def test_a_pickle_of_the_first_release_gives_what_it_did():
+    model = pickle.loads(Path(__file__).with_name("classifier-0.1.0.pickle").read_bytes())
+    X = pd.DataFrame(
+        {
+            "age": [30, 20, 20],
+            "income": [70000, 1000, 70000],
+            "housing": ["rent", "own", "rent"],
+            "guarantor": ["no", "yes", "no"],
+        }
+    )
+    assert model.predict(X).tolist() == ["granted", "granted", "refused"]
+    assert model.predict_proba(X)[:, 0] == pytest.approx([0.96276596, 0.95555556, 0.02094241])
+    assert "housing = own & guarantor" in repr(model.rules_)
+    assert model.get_params()["exact"] is False
+
+
+def test_a_rule_below_one_half_sets_the_probability():
+    rng = np.random.default_rng(1)
+    X = rng.random((5000, 4)) < 0.2
+    model = DNFClassifier().fit(X, rng.random(5000) < np.where(X[:, 0], 0.35, 0.01))
+    assert (len(model.rules_), [str(rule) for rule in model.rules_.others]) == (0, ["x1"])
+    assert model.predict_proba(X)[:, 1] == pytest.approx(np.where(X[:, 0], 0.35, 0.01), abs=0.05)
+    assert "only change the chance" in repr(model.rules_)
+
+
+def test_exact_fits_every_row_or_names_two_that_clash():
+    rng = np.random.default_rng(2)
+    X, y = rng.random((200, 3)), rng.random(200) < 0.3
+    assert DNFClassifier(exact=True).fit(X, y).score(X, y) == 1
+    X[7], y[7] = X[3], not y[3]
+    with pytest.raises(ValueError, match=r"row [37] and row [37]"):
+        DNFClassifier(exact=True).fit(X, y)

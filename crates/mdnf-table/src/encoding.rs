@@ -9,7 +9,9 @@ use rayon::prelude::*;
 use crate::merge::merge;
 use crate::propose::{Offer, Proposer};
 use crate::table::Place;
-use crate::{Classes, Column, Condition, Error, Evidence, Model, Note, Rule, Table, Test};
+use crate::{
+    Classes, Column, Condition, Error, Evidence, Model, Note, Offering, Rule, Table, Test,
+};
 
 /// The evenly spread thresholds that all columns of numbers share, and the range that one gets.
 const QUANTILES: usize = 2048;
@@ -33,11 +35,31 @@ impl<'a> Encoding<'a> {
     /// # Errors
     /// If a label is not of `classes`, or the conditions are more than a sample can have.
     pub fn new(table: &'a Table, classes: Classes, monotone: bool) -> Result<Self, Error> {
+        Self::from_training(table, classes, Offering { monotone, every_word: false }, &|row| {
+            table.packed.count(row)
+        })
+    }
+
+    /// As [`new`](Self::new), but thresholds and words are chosen as if each row had the given `count`.
+    /// The types of the columns, and whether they have gaps, are still those of the whole table.
+    ///
+    /// # Errors
+    /// As [`new`](Self::new).
+    pub fn from_training(
+        table: &'a Table,
+        classes: Classes,
+        offering: Offering,
+        count: &(dyn Fn(usize) -> u64 + Sync),
+    ) -> Result<Self, Error> {
         let labels = classes.positives(table)?;
         let numeric = table.places.iter().filter(|place| numbers_at(place).is_some()).count();
         let quantiles =
             (QUANTILES / numeric.max(1)).clamp(QUANTILES_A_COLUMN.0, QUANTILES_A_COLUMN.1);
-        let proposer = Proposer { table, labels: &labels, monotone, quantiles };
+        let mut totals = [0; 2];
+        (0..table.rows())
+            .filter(|_| numeric > 0)
+            .for_each(|row| totals[usize::from(labels.get(row))] += count(row));
+        let proposer = Proposer { table, labels: &labels, offering, quantiles, count, totals };
         let (offers, notes): (Vec<_>, Vec<_>) =
             (0..table.names().len()).into_par_iter().map(|column| proposer.offers(column)).unzip();
         let offers = offers.into_iter().flatten().collect_vec();

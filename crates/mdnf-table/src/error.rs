@@ -29,6 +29,8 @@ pub enum Error {
     ColumnCount { expected: usize, found: usize },
     #[error("column {name:?} holds {}, expected {expected}", excerpt(found))]
     WrongCell { row: usize, name: String, found: String, expected: &'static str },
+    #[error("no {}formula fits both row {positive_row} and row {negative_row}, counted from zero", if *is_same { "" } else { "monotone " })]
+    Contradiction { positive_row: usize, negative_row: usize, is_same: bool },
     #[error("cannot make {folds} folds of {rows} rows; give from 2 to as many as there are rows")]
     Folds { folds: usize, rows: usize },
 }

@@ -23,5 +23,5 @@ pub use confusion::Confusion;
 pub use encoding::Encoding;
 pub use error::Error;
 pub use model::{Evidence, Heading, Model, Rule};
-pub use propose::Note;
+pub use propose::{Note, Offering};
 pub use table::{Table, TableBuilder};

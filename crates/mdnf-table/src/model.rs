@@ -48,6 +48,8 @@ pub struct Rule {
     pub evidence: Evidence,
     /// The chance that a row is positive if this rule holds, and none of a higher rate does.
     pub rate: f64,
+    /// Whether the training examples leave it in doubt.
+    pub is_weak: bool,
 }
 
 /// How far a rate that comes from evidence alone is kept on its side of one half.
@@ -56,7 +58,12 @@ const MARGIN: f64 = 1e-6;
 impl Rule {
     /// A rule for the positive class, whose rate is the [probability](Evidence::probability) of its evidence.
     pub fn new(conditions: Vec<Condition>, evidence: Evidence) -> Self {
-        Self { conditions, evidence, rate: evidence.probability().max(0.5 + MARGIN) }
+        Self {
+            conditions,
+            evidence,
+            rate: evidence.probability().max(0.5 + MARGIN),
+            is_weak: false,
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::fmt;
+use std::iter::zip;
 
 use itertools::Itertools;
 use mdnf_core::BitColumn;
@@ -51,11 +52,23 @@ impl fmt::Display for Note {
     }
 }
 
+/// Which conditions a learner needs.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Offering {
+    /// Whether it will not negate them.
+    pub monotone: bool,
+    /// Whether it must tell all rows apart, so that rare words need a condition too.
+    pub every_word: bool,
+}
+
 pub(crate) struct Proposer<'a> {
     pub table: &'a Table,
     pub labels: &'a BitColumn,
-    /// Whether the learner will not negate.
-    pub monotone: bool,
+    pub offering: Offering,
+    /// Each row's count among the examples that may choose conditions.
+    pub count: &'a (dyn Fn(usize) -> u64 + Sync),
+    /// The negative and the positive examples under those counts.
+    pub totals: [u64; 2],
     /// How many evenly spread thresholds a column of numbers gets.
     pub quantiles: usize,
 }
@@ -74,7 +87,7 @@ impl Proposer<'_> {
                 numbers => self.of_numbers(numbers, may_be_flag),
             },
         };
-        if has_missing && !self.monotone && tests == [flag_tests(true)] {
+        if has_missing && !self.offering.monotone && tests == [flag_tests(true)] {
             tests.push(flag_tests(false));
         }
         let offer = |(holds, fails)| Offer {
@@ -88,32 +101,64 @@ impl Proposer<'_> {
         (tests.into_iter().map(offer).chain(missing).collect(), note)
     }
 
-    /// The values of a column of numbers, and whether an example among them has none.
-    fn tally(&self, numbers: &Column) -> (Tally, bool) {
-        let sample = &self.table.packed;
+    /// The numbers of a column, each with the negative and the positive examples that `count` gives it.
+    /// `totals` are those of all rows.
+    fn cells(
+        &self,
+        numbers: &Column,
+        count: impl Fn(usize) -> u64,
+        totals: [u64; 2],
+    ) -> Vec<(f64, [u64; 2])> {
         let cell = |(row, number): (usize, f64)| {
-            let count = sample.count(row);
-            (number, if self.labels.get(row) { [0, count] } else { [count, 0] })
+            (number, if self.labels.get(row) { [0, count(row)] } else { [count(row), 0] })
         };
-        let cells = match numbers {
-            Column::Numbers(numbers) => numbers.iter().copied().enumerate().map(cell).collect_vec(),
+        match numbers {
+            Column::Numbers(numbers) => numbers.iter().copied().enumerate().map(cell).collect(),
             Column::Sparse(cells) => {
-                let mut zeros = !&BitColumn::zeros(sample.rows());
-                cells.iter().for_each(|&(row, _)| zeros.set(row, false));
-                let positives = sample.total_in(&(&zeros & self.labels));
-                let zeros = (0.0, [sample.total_in(&zeros) - positives, positives]);
-                cells.iter().copied().map(cell).chain([zeros]).collect()
+                let mut cells = cells.iter().copied().map(cell).collect_vec();
+                let zeros = cells
+                    .iter()
+                    .fold(totals, |left, (_, more)| [left[0] - more[0], left[1] - more[1]]);
+                cells.push((0.0, zeros));
+                cells
             }
             Column::Bits(_) | Column::Categories(_) => Vec::new(),
-        };
-        let has_missing = cells.iter().any(|(number, counts)| number.is_nan() && *counts != [0, 0]);
-        (Tally::new(cells.into_iter().filter(|cell| !cell.0.is_nan())), has_missing)
+        }
     }
 
     fn of_numbers(&self, numbers: &Column, may_be_flag: bool) -> (Vec<(Test, Test)>, bool) {
-        let (tally, has_missing) = self.tally(numbers);
-        let values = &tally.values;
-        if may_be_flag && *values == [0.0, 1.0] {
+        let present: Box<dyn Iterator<Item = f64>> = match numbers {
+            Column::Numbers(numbers) => Box::new(
+                zip(0.., numbers)
+                    .filter(|&(row, _)| self.table.packed.count(row) > 0)
+                    .map(|cell| *cell.1),
+            ),
+            Column::Sparse(cells) => Box::new(
+                cells.iter().filter(|cell| self.table.packed.count(cell.0) > 0).map(|cell| cell.1),
+            ),
+            Column::Bits(_) | Column::Categories(_) => Box::new(std::iter::empty()),
+        };
+        let (has_missing, is_flag) =
+            present.fold((false, may_be_flag), |(has_missing, is_flag), number| {
+                (
+                    has_missing || number.is_nan(),
+                    is_flag && (number.is_nan() || number == 0.0 || number == 1.0),
+                )
+            });
+        let tally =
+            |cells: Vec<(f64, _)>| Tally::new(cells.into_iter().filter(|cell| !cell.0.is_nan()));
+        let mut counted = tally(self.cells(numbers, self.count, self.totals));
+        if counted.values.len() < 2 && self.offering.every_word {
+            // One threshold is enough, since the learner moves it. No label places it.
+            counted = tally(
+                self.cells(numbers, |row| self.table.packed.count(row), [self.table.total(); 2])
+                    .into_iter()
+                    .map(|(number, counts)| (number, [counts[0] + counts[1], 0]))
+                    .collect(),
+            );
+        }
+        let (values, tally) = (&counted.values, &counted);
+        if is_flag && values.len() == 2 {
             return (vec![flag_tests(true)], has_missing);
         }
         let cuts = tally.thresholds(self.quantiles).into_iter();
@@ -133,21 +178,26 @@ impl Proposer<'_> {
         may_be_flag: bool,
         note: &mut Option<Note>,
     ) -> (Vec<(Test, Test)>, bool) {
-        let (mut examples, mut has_missing) = (vec![0; words.values().len()], false);
+        let (mut examples, mut has_missing) = (vec![None; words.values().len()], false);
         for (row, &code) in words.codes().iter().enumerate() {
-            let count = self.table.packed.count(row);
             match examples.get_mut(code as usize) {
-                Some(examples) => *examples += count,
-                None => has_missing |= count > 0,
+                _ if self.table.packed.count(row) == 0 => {}
+                Some(examples) => *examples.get_or_insert(0) += (self.count)(row),
+                None => has_missing = true,
             }
         }
-        let mut seen = words.values().zip(examples).filter(|&(_, count)| count > 0).collect_vec();
+        let mut seen = words
+            .values()
+            .zip(examples)
+            .filter_map(|(word, count)| Some((word, count?)))
+            .collect_vec();
         if may_be_flag && !seen.is_empty() && seen.iter().all(|(word, _)| flag(word).is_some()) {
             return (vec![flag_tests(true)], has_missing);
         }
         let total = |seen: &[(&str, u64)]| seen.iter().map(|value| value.1).sum::<u64>();
         let (values, examples) = (seen.len(), total(&seen));
-        if values > FEW_CATEGORIES {
+        seen.retain(|&(_, count)| count > 0 || self.offering.every_word);
+        if seen.len() > FEW_CATEGORIES && !self.offering.every_word {
             seen.sort_unstable_by_key(|&(word, count)| (Reverse(count), word));
             seen.truncate(seen.partition_point(|&(_, count)| count > 1).min(MOST_CATEGORIES));
         }
@@ -160,7 +210,7 @@ impl Proposer<'_> {
         let is = |word: &str| Test::Is(Value::Word(word.into()));
         let tests = match seen[..] {
             [_] if values == 1 && !has_missing => Vec::new(),
-            [(first, _), (second, _)] if values == 2 && !has_missing && !self.monotone => {
+            [(first, _), (second, _)] if values == 2 && !has_missing && !self.offering.monotone => {
                 vec![(is(second), is(first))]
             }
             _ => seen.iter().map(|&(word, _)| equality_tests(Value::Word(word.into()))).collect(),

@@ -47,6 +47,7 @@ impl Table {
             spellings: self.spellings.clone(),
             row_names: self.row_names.clone(),
             not_flags: (0..self.places.len()).filter(is_no_flag).collect(),
+            is_specification: false,
             is_named: self.is_named,
             target_position: self.target_position,
         }

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use mdnf_core::{BitColumn, Columns, Sample, Var};
+use mdnf_core::{BitColumn, Cells, Columns, Numbers, Repeats, Sample, Var};
 
 use crate::row_names::names_the_rows;
 use crate::{Categories, Column, Error, Heading, Spelling, flag, weights};
@@ -23,6 +23,7 @@ pub struct Table {
     /// In a part of a table, the columns that hold more than yes and no in the whole.
     pub(crate) not_flags: Vec<usize>,
     pub(crate) is_named: bool,
+    pub(crate) is_specification: bool,
     pub(crate) target_position: Option<usize>,
 }
 
@@ -90,6 +91,7 @@ impl Table {
             row_names,
             not_flags: Vec::new(),
             is_named: true,
+            is_specification: false,
             target_position: None,
         })
     }
@@ -99,6 +101,40 @@ impl Table {
     #[must_use]
     pub fn named(self, is_named: bool) -> Self {
         Self { is_named, ..self }
+    }
+
+    /// Says whether the rows specify a function, as a PLA's cubes do, and are no sample of one. They
+    /// are then fitted exactly, and nothing is claimed of other inputs.
+    #[must_use]
+    pub fn specifying(self, is_specification: bool) -> Self {
+        Self { is_specification, ..self }
+    }
+
+    /// Whether the rows [specify a function](Self::specifying).
+    pub fn is_specification(&self) -> bool {
+        self.is_specification
+    }
+
+    /// The weight that a count of 1 stands for, if the rows have fractional weights.
+    pub fn weight_unit(&self) -> Option<f64> {
+        self.packed.weight_unit()
+    }
+
+    /// The rows' inputs, to tell which are the same. Columns that name the rows are left out.
+    pub fn repeats(&self) -> Repeats<'_> {
+        let number =
+            |numbers| Box::new(move |row| (Numbers::get(numbers, row) + 0.0).to_bits()) as Cells;
+        let columns = self.places.iter().enumerate().filter(|(at, _)| !self.row_names.contains(at));
+        let others = columns.filter_map(|(_, place)| match place {
+            Place::Packed(_) => None,
+            Place::Apart(column) => Some(match &**column {
+                Column::Bits(bits) => Box::new(|row| bits.get(row).into()) as Cells,
+                Column::Numbers(cells) => number(Numbers::Dense(cells)),
+                Column::Sparse(cells) => number(Numbers::Sparse(cells)),
+                Column::Categories(words) => Box::new(|row: usize| words.codes()[row].into()),
+            }),
+        });
+        Repeats { sample: &self.packed, others: others.collect() }
     }
 
     /// Records how many of the columns came before the labels in a file, unless all of them did.

@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 
 use mdnf_core::BitColumn;
@@ -38,7 +39,8 @@ pub struct Fold {
 impl Fitter {
     /// Deals the rows into `folds` parts, at random but evenly by class, and predicts each part
     /// from the others. Thresholds and the class to describe are chosen anew each time. A row goes
-    /// into one part with its whole count.
+    /// into one part with its whole count, and with its copies if inputs repeat far more often than
+    /// chance allows.
     ///
     /// # Errors
     /// As [`fit`](Self::fit) and [`CrossValidation::check`].
@@ -52,13 +54,23 @@ impl Fitter {
         CrossValidation::check(folds, table)?;
         let choices = Classes::choices(table, self.positive.as_deref())?;
         let labels = choices[0].positives(table)?;
+        let repeats = table.repeats();
+        let keys =
+            if repeats.are_copies() { repeats.keys() } else { (0..table.rows() as u64).collect() };
         let mut order = Vec::from_iter(0..table.rows());
         order.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
         order.sort_by_key(|&row| labels.get(row));
+        let mut fold_of = HashMap::new();
+        for row in order {
+            let next = fold_of.len() % folds;
+            fold_of.entry(keys[row]).or_insert(next);
+        }
+        if fold_of.len() < folds {
+            return Err(Error::Folds { folds, rows: fold_of.len() });
+        }
 
         let run = |fold: usize, watch: &mut Watch| {
-            let mut held_out = BitColumn::zeros(table.rows());
-            order.iter().skip(fold).step_by(folds).for_each(|&row| held_out.set(row, true));
+            let held_out: BitColumn = keys.iter().map(|key| fold_of[key] == fold).collect();
             let fitted = self.fit_one_of(&table.select(&!&held_out), &choices, watch)?;
             let model = fitted.model;
             let confusion = model.score(&table.select(&held_out))?;

@@ -1,9 +1,8 @@
-use std::iter::zip;
 use std::ops::ControlFlow;
 
 use mdnf_core::{Literal, SignedDnf};
-use mdnf_learn::{Ending, Fit, Learned, Learner, Progress, TermFit};
-use mdnf_table::{Classes, Encoding, Error, Evidence, Model, Note, Rule, Table};
+use mdnf_learn::{Ending, Fit, Holdout, Learned, Learner, Progress, TermFit};
+use mdnf_table::{Classes, Encoding, Error, Evidence, Model, Note, Offering, Rule, Table};
 
 use crate::side_by_side::{Watch, side_by_side};
 
@@ -59,7 +58,8 @@ impl Fitter {
     /// Finds a short model of the labels of `table`.
     ///
     /// # Errors
-    /// If the labels do not settle the classes, as [`Classes::choices`] says.
+    /// If the labels do not settle the classes, as [`Classes::choices`] says, or are said to be
+    /// [right](Learner::exact) and contradict each other.
     pub fn fit(&self, table: &Table) -> Result<Fitted, Error> {
         self.fit_watched(table, |_| ControlFlow::Continue(()))
     }
@@ -82,19 +82,47 @@ impl Fitter {
         choices: &[Classes],
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Fitted, Error> {
-        let stride = table.rows() / TRIAL_ROWS;
+        let holdout = self.hold_out(table);
         let mut finalists = choices.to_vec();
+        if choices.len() > 1 {
+            let examples = |classes: &Classes| {
+                classes
+                    .positives(table)
+                    .map(|rows| rows.ones().map(|row| holdout.training_count(row)).sum::<u64>())
+            };
+            if (examples(&choices[1])?, &choices[1].positive)
+                < (examples(&choices[0])?, &choices[0].positive)
+            {
+                finalists.reverse();
+            }
+        }
+        let stride = table.rows() / TRIAL_ROWS;
         if choices.len() > 1 && stride >= 4 {
+            let counts = table.repeats().sample;
             // Fibonacci hashing spreads the rows evenly, whatever period the file has.
-            let is_in =
-                |row: u64| row.wrapping_mul(0x9e37_79b9_7f4a_7c15) < u64::MAX / stride as u64;
-            let part = table.select(&(0..table.rows() as u64).map(is_in).collect());
-            let Attempt { encoding, learned } = self.shortest(&part, choices, &mut watch)?;
+            let is_in = |row: usize| {
+                let is_unseen = holdout.training_count(row) < counts.count(row);
+                (row as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) < u64::MAX / stride as u64
+                    && !is_unseen
+            };
+            let part = table.select(&(0..table.rows()).map(is_in).collect());
+            let Attempt { encoding, learned } =
+                self.shortest(&part, &self.hold_out(&part), &finalists, &mut watch)?;
             if learned.ending != Ending::NoStructure {
                 finalists = vec![encoding.classes().clone()];
             }
         }
-        let Attempt { encoding, learned } = self.shortest(table, &finalists, &mut watch)?;
+        let Attempt { encoding, learned } =
+            self.shortest(table, &holdout, &finalists, &mut watch)?;
+        match learned.ending {
+            Ending::Conflict { positive_row, negative_row } => {
+                return Err(Error::Contradiction { positive_row, negative_row, is_same: true });
+            }
+            Ending::Contradiction { positive_row, negative_row } if self.learner.is_exact() => {
+                return Err(Error::Contradiction { positive_row, negative_row, is_same: false });
+            }
+            _ => {}
+        }
         let model = rated_model(&encoding, &learned);
         Ok(Fitted {
             model,
@@ -104,15 +132,37 @@ impl Fitter {
         })
     }
 
+    fn hold_out(&self, table: &Table) -> Holdout {
+        match table.is_specification() {
+            true => Holdout::of_specification(table.repeats().sample),
+            false => self.learner.hold_out(&table.repeats()),
+        }
+    }
+
     fn shortest<'a>(
         &self,
         table: &'a Table,
+        holdout: &Holdout,
         choices: &[Classes],
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Attempt<'a>, Error> {
-        let encode = |classes: &Classes| Encoding::new(table, classes.clone(), self.monotone);
+        let offering = Offering { monotone: self.monotone, every_word: self.learner.is_exact() };
+        let encode = |classes: &Classes| {
+            Encoding::from_training(table, classes.clone(), offering, &|row| {
+                holdout.training_count(row)
+            })
+        };
         let encodings = choices.iter().map(encode).collect::<Result<_, _>>()?;
-        let attempt = |encoding, watch: &mut Watch| self.attempt(encoding, watch);
+        let attempt = |encoding: Encoding<'a>, watch: &mut Watch| {
+            let learned = self.learner.learn_typed(
+                encoding.sample(),
+                &encoding.attributes(),
+                !self.monotone,
+                holdout,
+                watch,
+            );
+            Attempt { encoding, learned }
+        };
         let mut attempts =
             side_by_side(encodings, rayon::current_num_threads(), attempt, &mut watch).into_iter();
         let mut best = attempts.next().expect("there is a choice");
@@ -128,20 +178,6 @@ impl Fitter {
         }
         Ok(best)
     }
-
-    fn attempt<'a>(
-        &self,
-        encoding: Encoding<'a>,
-        watch: impl FnMut(&Progress) -> ControlFlow<()>,
-    ) -> Attempt<'a> {
-        let learned = self.learner.learn_typed(
-            encoding.sample(),
-            &encoding.attributes(),
-            !self.monotone,
-            watch,
-        );
-        Attempt { encoding, learned }
-    }
 }
 
 /// The model of a `formula` that any learner found in the sample of `encoding`, with its `fit` there.
@@ -154,16 +190,17 @@ pub fn named_model(encoding: &Encoding, formula: &SignedDnf, fit: &Fit) -> Model
 
 fn rated_model(encoding: &Encoding, learned: &Learned<SignedDnf>) -> Model {
     let Learned { formula, fit, rates, cuts, .. } = learned;
-    let rules =
-        zip(formula.terms(), zip(&fit.terms, &rates.terms)).map(|(term, (fit, &rate))| Rule {
-            conditions: encoding.conditions(Literal::of_term(term), cuts),
-            evidence: evidence(fit),
-            rate,
-        });
+    let rules = formula.terms().iter().enumerate().map(|(place, term)| Rule {
+        conditions: encoding.conditions(Literal::of_term(term), cuts),
+        evidence: evidence(&fit.terms[place]),
+        rate: rates.terms[place],
+        is_weak: learned.weak[place],
+    });
     let other_rules = rates.others.iter().map(|other| Rule {
         conditions: encoding.conditions(other.term.literals().iter().copied(), cuts),
         evidence: evidence(&other.fit),
         rate: other.rate,
+        is_weak: false,
     });
     let model = encoding.model_of_rules(rules.collect(), uncovered(fit));
     Model { other_rules: other_rules.collect(), baseline: rates.baseline, ..model }

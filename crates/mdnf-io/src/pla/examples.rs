@@ -43,7 +43,19 @@ pub(crate) fn read_examples(blocks: Blocks, options: &CsvOptions) -> Result<Tabl
         Some(var) => Column::Bits(BitColumn::from_words(inputs.column(var), rows)),
         None => Column::Bits(labels.clone()),
     };
-    assemble(&layout, schema, rows, lines, Counts::None, take)
+    let file = assemble(&layout, schema, rows, lines, Counts::None, take)?;
+    Ok(TableFile { table: file.table.specifying(is_specification(&pla, output)), ..file })
+}
+
+/// Only a list of single points, each of the on-set or the off-set, can be a sample.
+fn is_specification(pla: &Pla, output: usize) -> bool {
+    let is_point = |cube: Cube| {
+        cube.fixed.iter().map(|word| word.count_ones() as usize).sum::<usize>() == pla.inputs
+    };
+    !pla.lists_off_set
+        || !pla.ignores_dont_cares
+        || !pla.cubes(output).all(|(cube, _)| is_point(cube))
+        || pla.has_dont_cares(output)
 }
 
 fn choose_output(pla: &Pla, options: &CsvOptions) -> Result<usize, ErrorKind> {

@@ -43,7 +43,7 @@ pub(crate) struct Pla {
     output_names: Option<Vec<String>>,
     /// Whether `0` puts a cube in the off-set. If not, the off-set is all that is in no other.
     pub(super) lists_off_set: bool,
-    ignores_dont_cares: bool,
+    pub(super) ignores_dont_cares: bool,
     /// For each cube, the packed inputs that are 1, and then those that are fixed.
     words: Vec<u64>,
     /// For each cube, a character for each output.
@@ -98,6 +98,14 @@ impl Pla {
             return Err(ErrorKind::FormulaOutputs(self.outputs).into());
         }
         Ok(NamedDnf { formula: self.cover(0, Set::On)?, names: self.input_names })
+    }
+
+    pub(super) fn has_dont_cares(&self, output: usize) -> bool {
+        self.values
+            .iter()
+            .skip(output)
+            .step_by(self.outputs)
+            .any(|value| matches!(value, b'-' | b'2'))
     }
 
     pub(super) fn output_name(&self, output: usize) -> String {

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use self::ranking::Ranking;
 use crate::paper::eliminate;
 use crate::part::Part;
-use crate::search::{Condition, Cover, Language, Objective, Pool, Rule, TOP};
+use crate::search::{Condition, Cover, Evidence, Language, Objective, Pool, Rule, TOP};
 use crate::{Fit, Progress};
 
 /// The fewest and the most hypercliques that a round's threshold may let through.
@@ -142,7 +142,7 @@ impl Calibrated {
         let empty = SetCounts::new(sample.vars(), self.set_size)?;
         let (part, language) =
             (Part::whole(sample), Language::new(sample.vars(), &[], false, usize::MAX));
-        let pool = Pool::new(&part, &language, &part.rows, f64::INFINITY, Backend::best());
+        let pool = Pool::new(&part, &language, &part.rows, Evidence::ONCE, Backend::best());
         let mut cover = Cover::new(&pool, Objective::new(true, false), Vec::new());
         admit(
             &mut cover,

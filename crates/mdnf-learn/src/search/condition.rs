@@ -1,6 +1,6 @@
 //! The literals of rules, and the columns that they test.
 
-use mdnf_core::{Attribute, Cube, Literal, Var};
+use mdnf_core::{Attribute, Cube, Literal, Var, mix};
 
 /// An AND of conditions.
 pub(crate) type Conjunction = Cube<Condition>;
@@ -40,15 +40,6 @@ impl From<Literal> for Condition {
     fn from(literal: Literal) -> Self {
         Self { literal, threshold_bits: UNMOVED }
     }
-}
-
-/// One step of SplitMix64 (Steele, Lea and Flood, 2014).
-#[inline]
-pub(crate) fn mix(seed: u64) -> u64 {
-    let mut bits = seed.wrapping_add(0x9e37_79b9_7f4a_7c15);
-    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ bits >> 31
 }
 
 /// The XOR of the [keys](Condition::key) of a set.

@@ -6,19 +6,111 @@
 //! (Kish, 1965) that the comparison shows.
 
 use itertools::Itertools;
-use mdnf_core::{Attribute, Rows};
+use mdnf_core::{Attribute, Rows, mix};
 use rustc_hash::FxHashMap;
 
-use super::condition::mix;
+use super::config::CONFIG;
+use super::cover::Cover;
+use super::objective::LEVELS;
 use crate::part::Part;
 
-/// The examples of one input, if there are several.
+/// The examples of one input, if there are several or they have a weight.
 #[derive(Clone, Debug)]
 pub(crate) struct Repeat {
     /// The first row with the input.
     pub(crate) row: u32,
     /// By label.
-    pub(crate) copies: [u64; 2],
+    pub(crate) weights: [f64; 2],
+}
+
+impl Repeat {
+    /// The weights as whole numbers of examples.
+    pub(crate) fn copies(&self) -> [f64; 2] {
+        self.weights.map(|weight| if weight > 0.0 { weight.round().max(1.0) } else { 0.0 })
+    }
+
+    pub(crate) fn has_both_labels(&self) -> bool {
+        self.weights.iter().all(|&weight| weight > 0.0)
+    }
+}
+
+/// Turns weights into evidence.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Evidence {
+    /// How many copies are one example's worth.
+    design_effect: f64,
+    /// By label, the weight of a heavy input. A lighter one counts for less than an example.
+    heavy: [f64; 2],
+}
+
+impl Evidence {
+    /// Each input counts once for each of its labels.
+    pub(crate) const ONCE: Self = Self { design_effect: f64::INFINITY, heavy: [0.0; 2] };
+
+    /// The examples that `weight` on one label of an input is worth.
+    pub(crate) fn of(self, weight: f64, label: usize) -> f64 {
+        if weight == 0.0 {
+            0.0
+        } else {
+            (weight / self.design_effect).floor().max((weight / self.heavy[label]).min(1.0))
+        }
+    }
+
+    /// What a cover that counts each input once shows, if it differs much from counting them so.
+    ///
+    /// The design effect grows with the number of inputs whose labels would differ if copies were
+    /// independent, over the number whose labels do. Rules not yet found raise that ratio a little too.
+    pub(crate) fn measure(cover: &Cover) -> Option<Self> {
+        let (mut examples, repeats) = ([[0.0; 2]; LEVELS], &cover.pool.repeats);
+        cover
+            .all()
+            .into_iter()
+            .for_each(|(cell, rows)| examples[cell.level()][cell.label()] += f64::from(rows));
+        let inputs = [0, 1].map(|label| examples.iter().map(|rows| rows[label]).sum::<f64>());
+        let level = |repeat: &Repeat| cover.cell(repeat.row as usize).level();
+        for repeat in repeats {
+            (0..2).for_each(|label| {
+                examples[level(repeat)][label] += (repeat.copies()[label] - 1.0).max(0.0)
+            });
+        }
+        let differing = |repeat: &Repeat| {
+            let ([negatives, positives], copies) =
+                (examples[level(repeat)], repeat.copies().iter().sum());
+            let chance: f64 = (positives + 0.5) / (positives + negatives + 1.0);
+            1.0 - chance.powf(copies) - (1.0 - chance).powf(copies)
+        };
+        let seen = repeats.iter().filter(|repeat| repeat.has_both_labels()).count() as f64;
+        let design_effect = if seen > 0.0 {
+            (repeats.iter().map(differing).sum::<f64>() / seen / CONFIG.unfit_ratio)
+                .powi(3)
+                .max(1.0)
+        } else {
+            f64::INFINITY
+        };
+        // The upper quartile. Each label has its own, so that weighting a label only moves the cut-off.
+        let heavy = [0, 1].map(|label| {
+            let mut weights = repeats
+                .iter()
+                .map(|repeat| repeat.weights[label])
+                .filter(|&weight| weight > 0.0)
+                .collect_vec();
+            weights.resize(inputs[label] as usize, 1.0);
+            let place = weights.len() * 3 / 4;
+            if weights.is_empty() {
+                1.0
+            } else {
+                *weights.select_nth_unstable_by(place, f64::total_cmp).1
+            }
+        });
+        let evidence = Self { design_effect, heavy };
+        let differs =
+            |weight: f64, label| weight > 0.0 && !(0.6..2.0).contains(&evidence.of(weight, label));
+        let mut weights = repeats
+            .iter()
+            .map(|repeat| repeat.weights)
+            .chain([[1.0; 2]].into_iter().filter(|_| cover.pool.has_singles));
+        weights.any(|weights| differs(weights[0], 0) || differs(weights[1], 1)).then_some(evidence)
+    }
 }
 
 /// A hash of each of `rows`, which stand at `origin` in the sample, and of its numbers.
@@ -33,7 +125,7 @@ pub(crate) fn input_keys(rows: &Rows, origin: &[u32], attributes: &[Attribute]) 
     keys
 }
 
-/// The inputs with several examples, and the rows that only repeat an earlier one.
+/// The inputs that are more or less than one example, and the rows that only repeat an earlier one.
 pub(crate) fn find_repeats(keys: &[u64], origin: &[u32], part: &Part) -> (Vec<Repeat>, Vec<u32>) {
     // Most samples have no repeats, and a filter that fits the cache shows that quickly.
     let bits = (32 * keys.len()).next_power_of_two().max(64);
@@ -42,51 +134,38 @@ pub(crate) fn find_repeats(keys: &[u64], origin: &[u32], part: &Part) -> (Vec<Re
     for (word, bit) in keys.iter().map(|&key| place(key)) {
         seen[word] = [seen[word][0] | bit, seen[word][1] | seen[word][0] & bit];
     }
-    let units = [false, true].map(|label| unit(part, label));
+    let units = [false, true].map(|label| unit(part, origin, label));
     let (mut repeats, mut later) = (Vec::new(), Vec::new());
     let mut known = FxHashMap::default();
-    for (row, &key) in (0..).zip(keys) {
-        let (word, bit) = place(key);
-        if seen[word][1] & bit != 0 || part.counts.is_some() {
-            let index = *known.entry(key).or_insert(repeats.len());
+    for ((row, &key), &origin) in (0..).zip(keys).zip(origin) {
+        let ((word, bit), label) =
+            (place(key), usize::from(part.sample.labels().get(origin as usize)));
+        let is_shared = seen[word][1] & bit != 0;
+        if is_shared || part.counts.is_some() {
+            let index =
+                if is_shared { *known.entry(key).or_insert(repeats.len()) } else { repeats.len() };
             match repeats.get(index) {
                 Some(_) => later.push(row),
-                None => repeats.push(Repeat { row, copies: [0; 2] }),
+                None => repeats.push(Repeat { row, weights: [0.0; 2] }),
             }
-            let row = origin[row as usize] as usize;
-            let label = usize::from(part.sample.labels().get(row));
-            repeats[index].copies[label] += (part.copies(row) / units[label]).max(1);
+            repeats[index].weights[label] += part.count(origin as usize) as f64 / units[label];
         }
     }
-    repeats.retain(|repeat| repeat.copies[0] + repeat.copies[1] > 1);
+    repeats
+        .retain(|repeat| repeat.has_both_labels() || repeat.weights[0] + repeat.weights[1] != 1.0);
     (repeats, later)
 }
 
-/// A count that most rows of a label share is the weight of that label: tallies would differ.
-fn unit(part: &Part, label: bool) -> u64 {
-    const FEWEST_ROWS: usize = 8;
-    let Some(counts) = &part.counts else { return 1 };
-    let rows =
-        (0..counts.len()).filter(|&row| counts[row] > 0 && part.sample.labels().get(row) == label);
-    let mut copies = rows.map(|row| part.copies(row)).collect_vec();
-    if copies.len() < FEWEST_ROWS {
-        return 1;
-    }
-    let middle = copies.len() / 2;
-    let median = *copies.select_nth_unstable(middle).1;
-    if copies.iter().filter(|&&count| count == median).count() > middle { median } else { 1 }
-}
-
-/// How many copies are one example's worth of evidence, given each input's chance of being positive.
-///
-/// It is the number of inputs whose labels would differ if copies were independent, over the number
-/// whose labels do. If none do, it is infinite.
-pub(crate) fn design_effect(repeats: impl Iterator<Item = ([u64; 2], f64)>) -> f64 {
-    let (mut expected, mut seen) = (0.0, 0.0);
-    for ([negatives, positives], chance) in repeats {
-        let copies = (negatives + positives) as f64;
-        expected += 1.0 - chance.powf(copies) - (1.0 - chance).powf(copies);
-        seen += f64::from(negatives > 0 && positives > 0);
-    }
-    if seen > 0.0 { (expected / seen).round().max(1.0) } else { f64::INFINITY }
+/// The count that is one example. A count that most rows of a label share is the weight of that
+/// label, since tallies would differ.
+fn unit(part: &Part, rows: &[u32], label: bool) -> f64 {
+    let Some(counts) = &part.counts else { return 1.0 };
+    let rows = rows.iter().filter(|&&row| part.sample.labels().get(row as usize) == label);
+    let mut counts = rows.map(|&row| counts[row as usize]).collect_vec();
+    let middle = counts.len() / 2;
+    let median =
+        (counts.len() >= CONFIG.fewest_alike).then(|| *counts.select_nth_unstable(middle).1);
+    let shared =
+        median.filter(|median| counts.iter().filter(|&count| count == median).count() > middle);
+    shared.map_or(part.sample.weight_unit().map_or(1.0, f64::recip), |count| count as f64)
 }

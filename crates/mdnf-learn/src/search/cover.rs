@@ -12,7 +12,7 @@ use super::prices::Prices;
 use crate::Progress;
 
 /// What an error costs if the labels are known to be right: more than any term.
-const EXACT_LOSS: f64 = 1e6;
+pub(crate) const EXACT_LOSS: f64 = 1e6;
 
 /// A term and the level of its rate.
 #[derive(Clone, Debug)]
@@ -146,7 +146,8 @@ impl<'a> Cover<'a> {
 
     /// Any of many siblings would do for a lone clean row, so naming one overstates what the row costs.
     fn price_factor(&self, level: usize) -> f64 {
-        let discount = if level == TOP { CONFIG.sibling_discount * self.prices.sibling_share() } else { 0.0 };
+        let discount =
+            if level == TOP { CONFIG.sibling_discount * self.prices.sibling_share() } else { 0.0 };
         self.objective.price_factor(level) * (1.0 - discount)
     }
 
@@ -181,7 +182,8 @@ impl<'a> Cover<'a> {
         self.pool.charge(2000 * self.rules.len());
         for rule in &self.rules {
             prices.note(&rule.term, rule.level, -1);
-            cost += self.price_factor(rule.level) * (prices.of_term(&rule.term) + prices.of_level(rule.level));
+            cost += self.price_factor(rule.level)
+                * (prices.of_term(&rule.term) + prices.of_level(rule.level));
         }
         cost
     }
@@ -194,10 +196,14 @@ impl<'a> Cover<'a> {
         }
     }
 
-    /// The fewer the rows, the likelier it is that someone has checked them all.
+    /// The fewer the rows, the likelier it is that someone has checked them all. And copies that
+    /// never differ are one piece of evidence against noise.
     pub(crate) fn price_of_any_noise(&self) -> f64 {
-        let prior = 1.0 + CONFIG.checked_rows / (self.pool.len() as f64 + CONFIG.checked_rows / 4.0);
-        CONFIG.noise_price * prior * self.objective.price_factor(LIKELY)
+        let prior =
+            1.0 + CONFIG.checked_rows / (self.pool.len() as f64 + CONFIG.checked_rows / 4.0);
+        CONFIG.noise_price
+            * (prior + self.pool.agreeing_copies.ln().min(3.0))
+            * self.objective.price_factor(LIKELY)
     }
 
     /// The rows that only the rule at `index` covers.
@@ -223,12 +229,16 @@ impl<'a> Cover<'a> {
         bare.iter().map(|&(cell, rows)| f64::from(rows) * objective.loss(cell)).sum()
     }
 
-    /// While most rules make no errors, keeps new ones from making any, so that a broad, poor term
+    /// While the labels look clean, keeps new rules from making errors, so that a broad, poor term
     /// cannot take the rows of many pure ones.
     pub(crate) fn raise_floor(&mut self) {
         if self.objective.floor > 0 {
-            self.objective.floor = if self.median_level() == TOP { TOP - 1 } else { 1 };
+            self.objective.floor = if self.looks_clean() { TOP - 1 } else { 1 };
         }
+    }
+
+    pub(crate) fn looks_clean(&self) -> bool {
+        self.pool.is_quiet || self.median_level() == TOP
     }
 
     /// Whether the rules look like terms of one formula under noise: most have about one rate.
@@ -242,9 +252,7 @@ impl<'a> Cover<'a> {
     pub(crate) fn stale_rules(&self) -> impl Iterator<Item = usize> {
         let loss = self.loss();
         (0..self.rules.len()).filter(move |&index| {
-            let rule = &self.rules[index];
-            let share = if rule.is_marginal() { CONFIG.significant } else { CONFIG.stale };
-            rule.refined_at - loss > share * loss + CONFIG.noise_price
+            self.rules[index].refined_at - loss > CONFIG.significant * loss + CONFIG.noise_price
         })
     }
 
@@ -281,8 +289,7 @@ impl<'a> Cover<'a> {
     ) -> Rule {
         let savings = self.objective.savings(tally);
         let of_term = self.prices.of_term(&term);
-        let price =
-            |level| self.price_factor(level) * (of_term + self.prices.of_level(level));
+        let price = |level| self.price_factor(level) * (of_term + self.prices.of_level(level));
         let level = level.unwrap_or_else(|| {
             let mut best = (f64::NEG_INFINITY, LEVELS - 1);
             for level in self.objective.levels().rev() {
@@ -302,7 +309,8 @@ impl<'a> Cover<'a> {
         let price = price(level);
         self.pool.charge(1000 + 100 * term.width());
         // Where chances are even, the second code gains by luck. So the first must pay by itself.
-        let first = self.objective.price_factor(level) * (saving - self.objective.label_saving(tally, level));
+        let first = self.objective.price_factor(level)
+            * (saving - self.objective.label_saving(tally, level));
         let saving = saving.min(first);
         Rule { term, level, gain: saving - price, price, refined_at: f64::INFINITY }
     }

@@ -28,7 +28,7 @@ pub(crate) enum Growth {
     /// By the likelihood ratio, for as long as that hardly falls. While many sets succeed, a new one
     /// is cheaper than mending one.
     Hasty,
-    /// The same, but a set goes on through worse steps, and may drop a literal again.
+    /// The same, but pairs branch, and a set may drop a literal again.
     Thorough,
     /// By information gain, among the literals of one positive row, until no negative row is left.
     Seeded,
@@ -76,7 +76,6 @@ pub(crate) struct Path {
     seed: Option<usize>,
     /// Its best set so far, and the likelihood ratio of that.
     best: (f32, Cube),
-    steps_since_best: usize,
 }
 
 /// What a round of growth gave.
@@ -97,7 +96,6 @@ impl Path {
             weights: residual.totals(),
             seed: Some(row),
             best: (0.0, Cube::default()),
-            steps_since_best: 0,
         }
     }
 
@@ -145,9 +143,7 @@ impl Path {
 
     fn moved_to(&self, set: Cube, weights: Split<u64>, score: f32) -> Self {
         let best = if score > self.best.0 { (score, set.clone()) } else { self.best.clone() };
-        let steps_since_best =
-            if score >= self.best.0 || self.best.0 == 0.0 { 0 } else { self.steps_since_best + 1 };
-        Self { set, weights, seed: self.seed, best, steps_since_best }
+        Self { set, weights, seed: self.seed, best }
     }
 }
 
@@ -228,11 +224,8 @@ impl Batch<'_> {
     /// Takes a step, and says whether there was one to take.
     fn step(&mut self) -> bool {
         let (max_width, vars) = (self.cover.pool.language.max_width, self.residual.vars());
-        let is_over = |path: &Path| {
-            path.weights.negatives == 0
-                || path.set.width() >= max_width.min(vars)
-                || path.seed.is_none() && path.steps_since_best > CONFIG.overshoot
-        };
+        let is_over =
+            |path: &Path| path.weights.negatives == 0 || path.set.width() >= max_width.min(vars);
         let (over, paths): (Vec<_>, Vec<_>) = self.frontier.drain(..).partition(is_over);
         over.into_iter().for_each(|path| self.finish(path));
         if paths.is_empty() {
@@ -278,7 +271,7 @@ impl Batch<'_> {
         true
     }
 
-    fn finish(&mut self, Path { set, weights, best, seed, .. }: Path) {
+    fn finish(&mut self, Path { set, weights, best, seed }: Path) {
         self.grown.paths += 1;
         if set != best.1 && set.width() > 0 && (weights.negatives == 0 || seed.is_some()) {
             self.grown.sets.push((self.residual.statistic.ratio(weights.discounted(1.0)), set));
@@ -361,9 +354,7 @@ impl Batch<'_> {
                 (scores[var], negated[var]) = (if is_idle { 0.0 } else { score }, negate);
             }
         });
-        let keep =
-            if self.growth == Growth::Hasty { CONFIG.hasty_keep } else { CONFIG.thorough_keep };
-        (scores, negated, keep * own)
+        (scores, negated, CONFIG.keep * own)
     }
 
     fn score_around(

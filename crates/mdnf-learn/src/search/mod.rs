@@ -4,6 +4,7 @@ mod condition;
 mod config;
 mod copies;
 mod cover;
+mod doubt;
 mod grow;
 mod moves;
 mod objective;
@@ -13,6 +14,7 @@ mod prices;
 mod refine;
 mod residual;
 mod schedule;
+mod select;
 mod siblings;
 mod statistic;
 mod subsample;
@@ -26,10 +28,10 @@ use mdnf_core::Backend;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 pub(crate) use self::condition::{Condition, Language};
-use self::copies::design_effect;
+pub(crate) use self::copies::{Evidence, input_keys};
 pub(crate) use self::cover::{Cover, Rule};
 use self::moves::Moves;
-pub(crate) use self::objective::{LEVELS, Objective, TOP};
+pub(crate) use self::objective::{Objective, TOP};
 pub(crate) use self::pool::Pool;
 use self::schedule::{Outcome, Schedule};
 use self::subsample::Subsample;
@@ -76,6 +78,8 @@ pub(crate) struct Problem<'a> {
     pub(crate) max_terms: usize,
     /// Whether the labels are known to be right.
     pub(crate) exact: bool,
+    /// Whether, beyond that, no other inputs matter.
+    pub(crate) is_specified: bool,
     pub(crate) backend: Backend,
 }
 
@@ -87,6 +91,10 @@ pub(crate) struct Found {
     pub(crate) cost: f64,
     /// Whether rules had to go to keep within the most terms.
     pub(crate) is_pruned: bool,
+    /// Whether each rule may be wrong.
+    pub(crate) weak: Vec<bool>,
+    /// The nats that a further term, a little wider than most, would have to save.
+    pub(crate) term_price: f64,
 }
 
 impl Problem<'_> {
@@ -104,34 +112,37 @@ impl Problem<'_> {
             subsample.grow(usize::MAX);
         }
         let (mut objective, mut rules) = (Objective::new(start.is_empty(), self.exact), start);
-        let mut copies_per_example = f64::INFINITY;
+        let mut evidence = Evidence::ONCE;
         loop {
-            let pool =
-                Pool::new(part, self.language, &subsample.rows(), copies_per_example, self.backend);
-            debug!("pool: {} rows, {copies_per_example} copies to an example", pool.len());
+            let pool = Pool::new(part, self.language, &subsample.rows(), evidence, self.backend);
+            debug!("pool: {} rows, {evidence:?}", pool.len());
+            if self.exact {
+                // New rows can refute a rule, and no move makes a refuted rule right.
+                rules.retain(|rule| !pool.covers_negative(&rule.term));
+            }
             let mut cover = Cover::new(&pool, objective, rules);
             let moves = &mut Moves { cover: &mut cover, context };
             let outcome = Schedule::new(moves, !subsample.is_whole()).run();
             let is_last = moves.context.stopped
                 || subsample.is_whole()
                 || moves.cover.misfits() == 0 && fits(&moves.cover.rules);
-            let effect = if copies_per_example.is_infinite() && !self.exact {
-                measure_design_effect(moves.cover)
-            } else {
-                f64::INFINITY
-            };
-            let has_more_evidence = pool
-                .repeats
-                .iter()
-                .any(|repeat| repeat.copies.iter().any(|&copies| copies as f64 >= 2.0 * effect));
+            let may_weigh = evidence == Evidence::ONCE
+                && moves.cover.misfits() > 0
+                && !self.exact
+                && !moves.context.stopped;
             if !is_last {
                 subsample.grow(if let Outcome::WantsRows { factor } = outcome {
                     factor
                 } else {
                     4
                 });
-            } else if has_more_evidence && !moves.context.stopped {
-                copies_per_example = effect;
+            } else if let Some(measured) =
+                may_weigh.then(|| Evidence::measure(moves.cover)).flatten()
+            {
+                evidence = measured;
+                if moves.cover.rules.is_empty() {
+                    moves.cover.objective = Objective::new(true, false);
+                }
             } else {
                 let found = self.finish(moves);
                 context.work += pool.work();
@@ -144,30 +155,31 @@ impl Problem<'_> {
 
     fn finish(&self, moves: &mut Moves) -> Found {
         moves.flatten();
-        if moves.cover.entropy() + moves.cover.price_of_any_noise() < moves.cover.cost() && !moves.context.stopped
+        if !self.exact
+            && moves.cover.entropy() + moves.cover.price_of_any_noise() < moves.cover.cost()
+            && !moves.context.stopped
         {
             *moves.cover =
                 Cover::new(moves.cover.pool, Objective::new(false, self.exact), Vec::new());
         }
-        debug!("cost {:.1}", moves.cover.cost());
+        if self.is_specified && moves.cover.misfits() == 0 {
+            moves.select();
+        }
         let is_pruned = moves.prune(self.max_terms);
-        Found { cost: moves.cover.cost(), rules: std::mem::take(&mut moves.cover.rules), is_pruned }
+        let (cover, stopped) = (&mut *moves.cover, moves.context.stopped);
+        let cost = if self.exact { cover.price_of_rules() } else { cover.cost() };
+        debug!("cost {cost:.1}");
+        let weak = if stopped || self.is_specified {
+            cover.rules.iter().map(Rule::is_marginal).collect()
+        } else {
+            doubt::weak_rules(cover)
+        };
+        let literals: usize = cover.rules.iter().map(|rule| rule.term.width()).sum();
+        let term_price = doubt::log_alternatives(
+            cover,
+            literals.div_ceil(cover.rules.len().max(1)).max(1) + 1,
+            false,
+        );
+        Found { cost, rules: std::mem::take(&mut cover.rules), is_pruned, weak, term_price }
     }
-}
-
-fn measure_design_effect(cover: &Cover) -> f64 {
-    let (mut examples, repeats) = ([[0.0; 2]; LEVELS], &cover.pool.repeats);
-    cover
-        .all()
-        .into_iter()
-        .for_each(|(cell, rows)| examples[cell.level()][cell.label()] += f64::from(rows));
-    let level = |row: u32| cover.cell(row as usize).level();
-    for repeat in repeats {
-        (0..2).for_each(|label| {
-            examples[level(repeat.row)][label] += repeat.copies[label].saturating_sub(1) as f64
-        });
-    }
-    let chances =
-        examples.map(|[negatives, positives]| (positives + 0.5) / (positives + negatives + 1.0));
-    design_effect(repeats.iter().map(|repeat| (repeat.copies, chances[level(repeat.row)])))
 }

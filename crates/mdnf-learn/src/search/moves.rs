@@ -42,7 +42,7 @@ impl Moves<'_, '_, '_> {
         });
         let rows_are_cached = residual.is_cached();
         drop(residual);
-        let candidates = self.appraise(&grown.sets);
+        let candidates = self.appraise(&grown.sets, CONFIG.explored_hope);
         let margin = pace.margin - self.context.credit;
         let paying = candidates.iter().filter(|rule| rule.gain > margin).count();
         let added = self.admit(candidates, margin, None);
@@ -81,7 +81,7 @@ impl Moves<'_, '_, '_> {
             (self.cover.misfits() == 0, self.cover.count(|cell| cell.label() == 0) as f64);
         let (factor, loss, median) =
             (self.cover.objective.price_factor(TOP), self.cover.loss(), self.cover.median_level());
-        let is_large = self.cover.rules.len() > CONFIG.anchors;
+        let is_large = self.cover.rules.len() > CONFIG.batch;
         for index in weakest.sorted_unstable().rev().collect_vec() {
             if self.context.should_stop(self.cover) {
                 break;
@@ -99,16 +99,28 @@ impl Moves<'_, '_, '_> {
     }
 
     fn refine_rule(&mut self, index: usize, care: Care) {
-        let refined_at = self.cover.loss();
-        let was_perfect = self.cover.misfits() == 0;
-        let (old, floor) = (self.cover.remove(index), self.cover.objective.floor);
-        let is_needed = self.cover.misfits() > 0;
+        let (refined_at, floor) = (self.cover.loss(), self.cover.objective.floor);
+        // The price of noise is no part of any one rule's gain.
+        let cost_if_perfect = (self.cover.misfits() == 0).then(|| self.cover.running_cost());
+        let old = self.cover.remove(index);
+        if self.cover.misfits() == 0 {
+            return;
+        }
         self.cover.objective.floor = floor.min(old.level);
-        let rule = self.improve(old.term, care);
+        let rule = self.improve(old.term.clone(), care);
         self.cover.objective.floor = floor;
-        let credit = if was_perfect { self.cover.noise_price() } else { self.context.credit };
-        if is_needed && rule.gain > -credit {
+        let is_kept =
+            cost_if_perfect.is_some() && rule.level == TOP || rule.gain > -self.context.credit;
+        if is_kept {
             self.cover.add(Rule { refined_at, ..rule });
+        }
+        if self.cover.misfits() > 0
+            && cost_if_perfect.is_some_and(|cost| cost < self.cover.running_cost())
+        {
+            if is_kept {
+                self.cover.remove(self.cover.rules.len() - 1);
+            }
+            self.cover.add(Rule { refined_at, ..old });
         }
     }
 
@@ -121,12 +133,20 @@ impl Moves<'_, '_, '_> {
         // Both costs are taken under the stratified baseline, which is the stronger rival.
         let noisy = Cover::new(pool, Objective::new(true, false), rules.clone());
         let budget = noisy.cost();
-        let pure = rules.iter().filter(|rule| !pool.covers_negative(&rule.term));
+        // Where terms come in families, a dear one with few rows is likely false, and siblings do better.
+        let typical = noisy.price_of_rules() / rules.len().max(1) as f64;
+        let is_doubtful = |rule: &Rule| {
+            self.has_siblings()
+                && rule.price > CONFIG.doubtful * typical
+                && rule.gain < 3.0 * rule.price
+        };
+        let pure =
+            rules.iter().filter(|rule| !is_doubtful(rule) && !pool.covers_negative(&rule.term));
         let pure = pure.map(|rule| Rule { level: TOP, ..rule.clone() }).collect();
         let mut exact = Cover::new(pool, Objective::new(false, true), pure);
         let start = exact.price_of_rules();
         let (moves, mut seeds) =
-            (&mut Moves { cover: &mut exact, context: self.context }, CONFIG.anchors);
+            (&mut Moves { cover: &mut exact, context: self.context }, CONFIG.batch);
         while moves.cover.misfits() > 0 {
             let (price, open) = (moves.cover.price_of_rules(), moves.cover.misfits());
             let by_siblings = if moves.has_siblings() { moves.cover_by_siblings(seeds) } else { 0 };
@@ -141,8 +161,7 @@ impl Moves<'_, '_, '_> {
                 budget - start
             );
             if added == 0
-                || added > CONFIG.anchors / 2
-                    && projected - start > CONFIG.give_up * (budget - start)
+                || added > CONFIG.batch / 2 && projected - start > CONFIG.give_up * (budget - start)
             {
                 return;
             }
@@ -172,7 +191,7 @@ impl Moves<'_, '_, '_> {
         let mut candidates =
             Vec::from_iter(removed[1..].iter().map(|rule| self.cover.appraise(rule.term.clone())));
         loop {
-            let rows = self.seed_rows(level, Some(&freed), CONFIG.rebuild_walks + removed.len());
+            let rows = self.seed_rows(level, Some(&freed), CONFIG.rebuild_seeds + removed.len());
             let siblings = if self.has_siblings() {
                 siblings::propose(self.cover, &rows, level)
             } else {
@@ -196,7 +215,7 @@ impl Moves<'_, '_, '_> {
             .rev()
             .for_each(|index| self.refine_rule(index, Care::Thorough));
         self.cover.fit();
-                if self.cover.running_cost() > cost + 1e-6 || self.context.stopped {
+        if self.cover.running_cost() > cost + 1e-6 || self.context.stopped {
             (kept..self.cover.rules.len()).rev().for_each(|index| _ = self.cover.remove(index));
             removed.into_iter().rev().for_each(|rule| self.cover.add(rule));
             self.cover.objective = objective;
@@ -223,6 +242,15 @@ impl Moves<'_, '_, '_> {
             self.cover.rules.iter_mut().for_each(|rule| rule.refined_at = f64::INFINITY);
             self.sweep(usize::MAX);
         }
+        // A stopped search still widens the few rules that are left, which takes no time.
+        let left =
+            (0..self.cover.rules.len()).filter(|&index| self.cover.rules[index].level >= LIKELY);
+        if is_over && self.context.stopped && max_terms <= CONFIG.batch {
+            left.rev()
+                .collect_vec()
+                .into_iter()
+                .for_each(|index| self.refine_rule(index, Care::Thorough));
+        }
         is_over
     }
 
@@ -230,7 +258,8 @@ impl Moves<'_, '_, '_> {
     pub(crate) fn flatten(&mut self) -> bool {
         let cover = &mut *self.cover;
         let (loss, log_loss) = (cover.loss(), cover.log_loss());
-        cover.objective.stratified = false;
+        (cover.objective.stratified, cover.objective.counts_errors) =
+            (false, !cover.objective.exact);
         cover.fit();
         let matters = cover.log_loss() - log_loss > significant(loss)
             || cover.rules.iter().any(Rule::is_marginal);
@@ -323,7 +352,7 @@ impl Moves<'_, '_, '_> {
             rows.first().and_then(|_| Residual::new(cover, level, thinning, &mut context.rng));
         let Some(residual) = residual else { return Vec::new() };
         let starts = rows.iter().map(|&row| Path::around(&residual, row)).collect();
-        let paths = rows.len().max(CONFIG.rebuild_walks);
+        let paths = rows.len().max(CONFIG.rebuild_seeds);
         let should_stop = || context.should_stop(cover);
         let grown = grow(
             cover,
@@ -334,23 +363,30 @@ impl Moves<'_, '_, '_> {
             &mut Tabu::default(),
             should_stop,
         );
-        self.appraise(&grown.sets)
+        if self.cover.objective.exact {
+            let pool = self.cover.pool;
+            let terms =
+                grown.sets.iter().filter_map(|(_, set)| pool.separate(conjunction(set), rows));
+            return terms
+                .collect_vec()
+                .into_par_iter()
+                .map(|term| self.cover.appraise(term))
+                .collect();
+        }
+        self.appraise(&grown.sets, CONFIG.hope)
     }
 
-    /// The rules of those `sets`, which come best first, that are hopeful.
-    fn appraise(&mut self, sets: &[(f32, Cube)]) -> Vec<Rule> {
+    /// The rules of those `sets`, which come best first, that fall short by at most `hope` of their price.
+    fn appraise(&mut self, sets: &[(f32, Cube)], hope: f64) -> Vec<Rule> {
         let mut hopeful = Vec::new();
         for sets in sets.chunks(CHUNK) {
             let (cover, before) = (&*self.cover, hopeful.len());
-            let terms = sets
-                .par_iter()
-                .map(|(_, set)| set.literals().iter().copied().map(Condition::from).collect());
+            let terms = sets.par_iter().map(|(_, set)| conjunction(set));
             let rules = terms
                 .with_min_len(1 + 20_000 / cover.pool.len().max(1))
                 .map(|term| cover.appraise(term));
-            hopeful.par_extend(rules.filter(Rule::is_hopeful));
-            if hopeful.len() == before && !cover.objective.exact || self.context.should_stop(cover)
-            {
+            hopeful.par_extend(rules.filter(|rule| rule.gain > -hope * rule.price));
+            if hopeful.len() == before || self.context.should_stop(cover) {
                 break;
             }
         }
@@ -370,7 +406,8 @@ impl Moves<'_, '_, '_> {
             if misses >= CONFIG.misses + added || self.context.should_stop(self.cover) {
                 break;
             }
-            if Some(&rule.term) == barred || rule.term.width() > self.cover.pool.language.max_width {
+            if Some(&rule.term) == barred || rule.term.width() > self.cover.pool.language.max_width
+            {
                 continue;
             }
             let rule = self.improve(rule.term, Care::Candidate);
@@ -399,4 +436,8 @@ impl Moves<'_, '_, '_> {
         let other = refine(self.cover, held.term, None, care);
         if other.gain > own.gain { other } else { own }
     }
+}
+
+fn conjunction(set: &Cube) -> Conjunction {
+    set.literals().iter().copied().map(Condition::from).collect()
 }

@@ -29,9 +29,18 @@ impl Cell {
     /// The cells of one weight.
     pub(crate) const PER_WEIGHT: usize = 1 << 10;
 
-    /// The cell of a row that no rule covers, of weight 2 to the power `digit`.
+    /// The binary digits of a weight that are after the point.
+    pub(crate) const FRACTION_DIGITS: usize = 4;
+
+    /// The cell of a row that no rule covers. Its weight is 2 to the power `digit`, over 2 to the power
+    /// [`FRACTION_DIGITS`](Self::FRACTION_DIGITS).
     pub(crate) fn new(positive: bool, stratum: usize, digit: usize) -> Self {
-        Self((digit << 10 | stratum << 1 | usize::from(positive)) as u16)
+        Self((Self::slot(digit) << 10 | stratum << 1 | usize::from(positive)) as u16)
+    }
+
+    /// Puts the weight 1 first, so that rows without weights need few cells. It is its own inverse.
+    fn slot(digit: usize) -> usize {
+        Self::FRACTION_DIGITS.checked_sub(digit).unwrap_or(digit)
     }
 
     pub(crate) fn at_level(self, level: usize) -> Self {
@@ -51,10 +60,10 @@ impl Cell {
     }
 
     pub(crate) fn weight(self) -> f64 {
-        (1_u64 << (self.index() >> 10)) as f64
+        (1_u64 << Self::slot(self.index() >> 10)) as f64 / (1 << Self::FRACTION_DIGITS) as f64
     }
 
-    fn stratum(self) -> usize {
+    pub(crate) fn stratum(self) -> usize {
         self.index() >> 1 & 15
     }
 }
@@ -86,6 +95,8 @@ pub(crate) struct Objective {
     pub(crate) exact: bool,
     /// The lowest level that a new rule may have for now. Once it is 0, it stays so.
     pub(crate) floor: usize,
+    /// Whether the second code counts.
+    pub(crate) counts_errors: bool,
     /// How much the second code counts, and what a right and a wrong label cost under it.
     label_weight: f64,
     label_loss: [f64; 2],
@@ -138,6 +149,7 @@ impl Objective {
             stratified,
             exact,
             floor: stratified.into(),
+            counts_errors: !stratified && !exact,
             label_weight: 0.0,
             label_loss: [0.0; 2],
         };
@@ -184,7 +196,7 @@ impl Objective {
     fn label_loss(&self, chance: &Chance, cell: Cell) -> f64 {
         match self.exact {
             // A false alarm must outweigh all the rows that a term could gain.
-            true if cell.level() == TOP => [1e15, 0.0][cell.label()],
+            true if cell.level() == TOP => [1e9, 0.0][cell.label()],
             true => [0.0, CONFIG.row_value][cell.label()],
             false => {
                 chance.loss[cell.label()]
@@ -275,7 +287,7 @@ impl Objective {
             labels[usize::from(self.chance(cell).positive > 0.5) ^ cell.label()] +=
                 f64::from(rows) * cell.weight();
         }
-        self.label_weight = if self.stratified || self.exact { 0.0 } else { CONFIG.label_weight };
+        self.label_weight = if self.counts_errors { CONFIG.error_weight } else { 0.0 };
         let noise = Chance::new(((labels[1] + 0.5) / (labels[0] + labels[1] + 1.0)).min(0.5));
         self.label_loss = noise.loss.map(|loss| self.label_weight * loss);
     }

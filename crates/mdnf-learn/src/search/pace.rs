@@ -26,13 +26,13 @@ pub(crate) struct Round {
 
 /// How many sets to count at once, so that the counts take a few megabytes.
 pub(crate) fn most_sets(vars: usize) -> usize {
-    ((2 << 20) / vars.max(1)).clamp(8, CONFIG.most_walks)
+    ((2 << 20) / vars.max(1)).clamp(8, CONFIG.most_paths)
 }
 
 impl Pace {
     pub(crate) fn new(vars: usize) -> Self {
         Self {
-            paths: most_sets(vars).min(CONFIG.fewest_walks),
+            paths: most_sets(vars).min(CONFIG.fewest_paths),
             growth: Growth::Hasty,
             thinning: CONFIG.least_thinning,
             margin: CONFIG.margin,
@@ -48,8 +48,7 @@ impl Pace {
             && round.saved < 0.25
     }
 
-    /// The next round may take `growth` times the work of this one.
-    pub(crate) fn adapt(&mut self, round: &Round, growth: f64) {
+    pub(crate) fn adapt(&mut self, round: &Round) {
         self.growth =
             if round.success > CONFIG.rare_success { Growth::Hasty } else { Growth::Thorough };
         // The square root damps the noise of a few dozen paths.
@@ -59,14 +58,11 @@ impl Pace {
         self.margin = (self.margin + step * CONFIG.margin).clamp(0.0, CONFIG.margin);
         // The largest rounds only pay where they save trips to memory.
         let most = if round.rows_are_cached {
-            self.most_paths.min(CONFIG.most_walks / 4)
+            self.most_paths.min(CONFIG.most_paths / 4)
         } else {
             self.most_paths
         };
         let enough = CONFIG.round_share * self.paths as f32 / round.saved.max(1e-9);
-        self.paths = (enough as usize)
-            .min((growth.min(2.0) * self.paths as f64) as usize)
-            .max(CONFIG.fewest_walks)
-            .min(most);
+        self.paths = (enough as usize).min(2 * self.paths).max(CONFIG.fewest_paths).min(most);
     }
 }

@@ -7,11 +7,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use fearless_simd::dispatch;
-use mdnf_core::{Backend, BitColumn, Columns, Rows, Var, ones};
+use mdnf_core::{Backend, BitColumn, Columns, Cut, Rows, Var, ones};
 use mdnf_fourier::row_sums;
 
 use super::condition::{Condition, Conjunction, Language};
-use super::copies::{Repeat, find_repeats, input_keys};
+use super::copies::{Evidence, Repeat, find_repeats, input_keys};
 use super::objective::{Cell, STRATA};
 use crate::part::Part;
 
@@ -27,6 +27,13 @@ pub(crate) struct Pool<'a> {
     all: BitColumn,
     pub(crate) positives: BitColumn,
     pub(crate) repeats: Vec<Repeat>,
+    /// Whether some inputs are just one example.
+    pub(crate) has_singles: bool,
+    /// Examples for each input, if the labels of an input never differ, and else 1.
+    pub(crate) agreeing_copies: f64,
+    /// Whether the rows with the fewest ones are all but never positive, as in a clean failure log.
+    /// Noise would fall on them too.
+    pub(crate) is_quiet: bool,
     pub(crate) backend: Backend,
     /// Where a row with each one's input stands in the sample.
     pub(crate) origin: Vec<u32>,
@@ -37,12 +44,12 @@ pub(crate) struct Pool<'a> {
 }
 
 impl<'a> Pool<'a> {
-    /// The `taken` rows of `sample`, where `design_effect` copies count as one example.
+    /// The `taken` rows of `sample`, each with its `evidence`.
     pub(crate) fn new(
         part: &Part,
         language: &'a Language,
         taken: &BitColumn,
-        design_effect: f64,
+        evidence: Evidence,
         backend: Backend,
     ) -> Self {
         let sample = part.sample;
@@ -54,36 +61,51 @@ impl<'a> Pool<'a> {
         );
         let strata = strata(&row_sums(&rows, &flags, backend));
         let label = |row: u32| sample.labels().get(row as usize);
-        let mut cells = Vec::from_iter(
-            zip(&origin, &strata).map(|(&row, &stratum)| Cell::new(label(row), stratum.into(), 0)),
-        );
+        let mut cells =
+            Vec::from_iter(zip(&origin, &strata).map(|(&row, &stratum)| {
+                Cell::new(label(row), stratum.into(), Cell::FRACTION_DIGITS)
+            }));
 
         let (mut repeats, later) =
             find_repeats(&input_keys(&rows, &origin, language.attributes), &origin, part);
-        if !repeats.is_empty() {
-            let mut single = !&BitColumn::zeros(origin.len());
+        let has_singles = later.len() + repeats.len() < origin.len();
+        if !repeats.is_empty() || !later.is_empty() {
+            let mut is_single = !&BitColumn::zeros(origin.len());
             let repeated = later.into_iter().chain(repeats.iter().map(|repeat| repeat.row));
-            repeated.for_each(|row| single.set(row as usize, false));
-            let mut listed = Vec::from_iter(single.ones().map(|row| row as u32));
-            cells = listed.iter().map(|&row| cells[row as usize]).collect();
-            for repeat in &mut repeats {
-                let row = std::mem::replace(&mut repeat.row, listed.len() as u32);
-                for (positive, copies) in zip([false, true], repeat.copies) {
-                    let evidence = ((copies as f64 / design_effect) as u64).max(copies.min(1));
-                    for digit in ones(&[evidence]) {
-                        listed.push(row);
-                        cells.push(Cell::new(positive, strata[row as usize].into(), digit));
-                    }
+            repeated.for_each(|row| is_single.set(row as usize, false));
+            let (mut listed, once) = (Vec::new(), std::mem::take(&mut cells));
+            let mut list = |row: u32, label: usize, weight: f64| {
+                let steps = (evidence.of(weight, label) * (1 << Cell::FRACTION_DIGITS) as f64)
+                    .ceil() as u64;
+                for digit in ones(&[steps]) {
+                    listed.push(row);
+                    cells.push(Cell::new(label == 1, strata[row as usize].into(), digit));
                 }
+                listed.len() as u32
+            };
+            let mut next =
+                is_single.ones().fold(0, |_, row| list(row as u32, once[row].label(), 1.0));
+            for repeat in &mut repeats {
+                let row = std::mem::replace(&mut repeat.row, next);
+                list(row, 0, repeat.weights[0]);
+                next = list(row, 1, repeat.weights[1]);
             }
             rows = rows.select(&listed);
             origin = listed.iter().map(|&row| origin[row as usize]).collect();
         }
+        let extra: f64 =
+            repeats.iter().map(|repeat| repeat.copies().iter().sum::<f64>() - 1.0).sum();
+        let agreeing_copies = if repeats.iter().any(Repeat::has_both_labels) {
+            1.0
+        } else {
+            1.0 + extra / cells.len().max(1) as f64
+        };
         let highest = cells.iter().map(|cell| cell.index()).max().unwrap_or(0);
         let labels = Vec::from_iter(cells.iter().map(|cell| cell.label() as u8));
         let bins = |thresholds: usize| Vec::from_iter((0..=thresholds).map(|_| OnceLock::new()));
         Self {
             language,
+            is_quiet: is_quiet(&cells),
             columns: rows.to_columns(backend),
             all: !&BitColumn::zeros(cells.len()),
             positives: BitColumn::from_bytes(&labels).expect("labels are 0 or 1"),
@@ -98,6 +120,8 @@ impl<'a> Pool<'a> {
             rows,
             cells,
             repeats,
+            has_singles,
+            agreeing_copies,
             backend,
             origin,
         }
@@ -171,6 +195,40 @@ impl<'a> Pool<'a> {
             .any(|(covered, positives)| covered & !positives != 0)
     }
 
+    /// `term` with the new thresholds that keep every negative row out and one of `seeds` in. `None` if
+    /// it still covers a negative row that the offered variables could keep out.
+    pub(crate) fn separate(&self, mut term: Conjunction, seeds: &[usize]) -> Option<Conjunction> {
+        loop {
+            let negatives = Vec::from_iter(
+                zip(self.cover(&term), self.positives.words())
+                    .map(|(rows, positives)| rows & !positives),
+            );
+            let Some(negative) = ones(&negatives).next() else { return Some(term) };
+            let holds = |seed: usize| term.literals().iter().all(|&at| self.holds(seed, at));
+            let seed = *seeds
+                .iter()
+                .find(|&&seed| self.rows.row(seed) == self.rows.row(negative) && holds(seed))
+                .or(seeds.iter().find(|&&seed| !self.language.signed && holds(seed)))?;
+            let mut columns = self
+                .language
+                .attributes
+                .iter()
+                .enumerate()
+                .filter(|(_, attribute)| attribute.numbers.is_some());
+            let cut = columns.find_map(|(column, attribute)| {
+                let [own, other] = [seed, negative].map(|row| self.number(column, row));
+                let is_allowed = own > other || own < other && self.language.signed;
+                let cut = Condition::at(
+                    attribute,
+                    Cut::between(own.min(other), own.max(other)),
+                    own < other,
+                );
+                (is_allowed && self.holds(seed, cut) && !self.holds(negative, cut)).then_some(cut)
+            });
+            term = term.with(cut?);
+        }
+    }
+
     /// For each condition of `term`, the rows that fail only it.
     pub(crate) fn near_misses(&self, term: &Conjunction) -> Vec<Vec<u64>> {
         let columns =
@@ -236,6 +294,18 @@ impl<'a> Pool<'a> {
     fn all_rows(&self) -> Vec<u64> {
         self.all.words()[..self.len().div_ceil(64)].to_vec()
     }
+}
+
+/// Whether the rows up to some Hamming weight have under a twentieth of the positives that chance would give.
+fn is_quiet(cells: &[Cell]) -> bool {
+    let mut counts = [[0.0; 2]; STRATA];
+    cells.iter().for_each(|cell| counts[cell.stratum()][cell.label()] += 1.0);
+    let share = counts.iter().map(|counts| counts[1]).sum::<f64>() / cells.len() as f64;
+    let (mut rows, mut positives) = (0.0, 0.0);
+    counts.into_iter().any(|counts| {
+        (rows, positives) = (rows + counts[0] + counts[1], positives + counts[1]);
+        20.0 * (positives + 0.5) < rows * share
+    })
 }
 
 /// Groups the Hamming weights in steps of half their standard deviation, out to three of them.

@@ -22,10 +22,8 @@ pub(crate) struct Prices<'a> {
     rules: usize,
     widths: Vec<u32>,
     levels: [u32; LEVELS],
-    /// The conditions that are plain, and those that are negated.
+    /// The flags that are plain, and those that are negated.
     signs: [u32; 2],
-    conditions: u32,
-    columns: Vec<u32>,
     /// For the key of each term less one condition, the terms that have the rest.
     families: FxHashMap<u64, u32>,
     /// The chance that a term is named as a sibling.
@@ -44,9 +42,8 @@ impl<'a> Prices<'a> {
     pub(crate) fn new(language: &'a Language) -> Self {
         let test = |var: Var| {
             let Some(attribute) = language.attribute(var) else { return 0.0 };
-            // Neighbouring thresholds are near copies, so together they are only a few choices.
             let thresholds = attribute.thresholds.len() as f64;
-            let choices = thresholds.min(CONFIG.threshold_price.exp());
+            let choices = thresholds.min(CONFIG.distinct_thresholds);
             (attribute.vars.len() as f64 - thresholds + choices).ln() as f32
         };
         // A flag can be named only once. Past half of them the count of sets falls again, but such
@@ -65,14 +62,12 @@ impl<'a> Prices<'a> {
             widths: Vec::new(),
             levels: [0; LEVELS],
             signs: [0; 2],
-            conditions: 0,
-            columns: vec![0; language.columns],
             families: FxHashMap::default(),
             sibling_share: 0.0,
         }
     }
 
-    /// The price of one more rule of each level, given the price of its [term](Self::of_term).
+    /// The price of the level of one more rule.
     pub(crate) fn of_level(&self, level: usize) -> f64 {
         // Labels without noise are far more common than any one rate of it.
         let prior = if level == TOP { 0.25 } else { 0.75 / TOP as f64 };
@@ -117,7 +112,7 @@ impl<'a> Prices<'a> {
         }
     }
 
-    /// The conditions so far that are plain, and those that are negated.
+    /// The flags so far that are plain, and those that are negated.
     pub(crate) fn signs(&self) -> [u32; 2] {
         self.signs
     }
@@ -138,8 +133,6 @@ impl<'a> Prices<'a> {
             if self.language.attribute(condition.literal.var).is_none() {
                 count(&mut self.signs[usize::from(condition.literal.negated)]);
             }
-            count(&mut self.conditions);
-            count(&mut self.columns[self.language.column(condition.literal.var)]);
             count(self.families.entry(key ^ condition.key()).or_default());
         }
     }
@@ -153,7 +146,7 @@ impl<'a> Prices<'a> {
             let siblings: f64 =
                 odds.iter().map(|odds| share * odds / (share * odds + 1.0 - share)).sum();
             // A pair of siblings is one coincidence, and any formula may have that.
-            ((siblings - 2.0).max(0.0) / (self.rules as f64 + 1.0)).min(CONFIG.most_siblings)
+            ((siblings - 2.0).max(0.0) / (self.rules as f64 + 1.0)).min(CONFIG.most_sibling_share)
         });
     }
 
@@ -182,20 +175,16 @@ impl<'a> Prices<'a> {
             }
         }
         // A term with few siblings cannot come just anywhere in the order of the rules.
-        as_sibling *= relatives / (relatives + CONFIG.lone_sibling);
+        as_sibling *= relatives / (relatives + 1.0);
         let others = self.language.columns.saturating_sub(width).max(1);
         Naming { afresh, as_sibling: as_sibling / (rules * (width * others) as f64).max(1.0) }
     }
 
-    /// Beyond the price of a column that is picked evenly.
+    /// Beyond the price of its column.
     fn of_condition(&self, condition: Condition) -> f64 {
         let var = condition.literal.var;
-        let mean = f64::from(self.conditions) / self.columns.len() as f64;
-        let favour = (f64::from(self.columns[self.language.column(var)]) + CONFIG.reuse)
-            / (mean + CONFIG.reuse);
         let moved = condition.moved().map_or(0.0, |_| CONFIG.moved_price);
-        f64::from(self.tests[var.index()]) + moved
-            - (favour * self.sign_chance(condition.literal)).ln()
+        f64::from(self.tests[var.index()]) + moved - self.sign_chance(condition.literal).ln()
     }
 
     fn sign_chance(&self, Literal { var, negated }: Literal) -> f64 {

@@ -7,9 +7,7 @@ use mdnf_core::{Cut, Literal, Var};
 use mdnf_fourier::column_sums;
 
 use super::condition::{Condition, Conjunction};
-use super::config::CONFIG;
 use super::cover::{Cover, Groups, Rule};
-use super::objective::Cell;
 
 /// A change must gain more than rounding could.
 const LEAST_GAIN: f64 = 1e-4;
@@ -54,6 +52,20 @@ pub(crate) fn refine(
             None => return rule,
         }
     }
+}
+
+/// The terms that do best with one literal added to `rule` or swapped, each with its new literal.
+pub(crate) fn rivals(cover: &Cover, rule: &Rule) -> Vec<(Conjunction, Literal)> {
+    let near = LazyCell::new(Box::new(|| cover.pool.near_misses(&rule.term)) as Box<_>);
+    let step = Step { cover, rule, level: None, near };
+    let groups = Vec::from_iter(step.near.iter().map(|rows| cover.group(rows)));
+    let covered = cover.group(&cover.pool.cover(&rule.term));
+    let (unit, own) = step.own_sums(&covered, &groups);
+    let extensions = step.extensions(unit, &own, &groups).into_iter();
+    extensions
+        .map(|(_, term, literal)| (term, literal))
+        .filter(|rival| rival.0 != rule.term)
+        .collect()
 }
 
 struct Step<'s, 'a> {
@@ -138,7 +150,6 @@ impl Step<'_, '_> {
                 *best = (gain, Some(term));
             }
         };
-        let savings = cover.objective.savings(&covered.tally);
         let groups = Vec::from_iter(
             (0..term.width()).filter(|_| swaps).map(|place| cover.group(&self.near[place])),
         );
@@ -150,22 +161,16 @@ impl Step<'_, '_> {
                 .get(place)
                 .map_or_else(|| cover.tally(&self.near[place]), |rows| rows.tally.clone());
             tally.extend(&covered.tally);
-            let mut wider = cover.appraise_tally(term.without(condition), &tally, self.level);
-            // If its own rows would pay for this rule beside the wider one, they are two rules.
-            if savings[*level] - savings[wider.level] > CONFIG.split * price {
-                wider = cover.appraise_tally(wider.term, &tally, Some(*level));
-            }
+            let wider = cover.appraise_tally(term.without(condition), &tally, self.level);
             consider(&mut best, wider.gain - self.rule.gain, wider.term);
         }
 
-        if !swaps && covered.tally.iter().all(|(cell, _)| cell.label() == 1) {
+        let merges = swaps || term.literals().iter().filter(|at| at.literal.negated).count() > 1;
+        if !merges && covered.tally.iter().all(|(cell, _)| cell.label() == 1) {
             return best.1;
         }
-        let cells = groups.iter().chain([covered]).flat_map(|rows| &rows.tally);
-        let unit = self.unit(cells.map(|&(cell, _)| cell));
-        let own =
-            self.add_sums(covered, unit, Sums { total: 0, ones: vec![0; cover.pool.rows.vars()] });
-        for shorter in swaps.then(|| self.merges(&own)).into_iter().flatten() {
+        let (unit, own) = self.own_sums(covered, &groups);
+        for shorter in merges.then(|| self.merges(&own)).into_iter().flatten() {
             consider(
                 &mut best,
                 cover
@@ -179,20 +184,53 @@ impl Step<'_, '_> {
                 shorter,
             );
         }
-        let mut extend = |rest: &Conjunction, sums: &Sums| {
-            for (saving, literal) in self.best_literals(rest, sums, unit) {
-                let narrower = rest.with(literal.into());
-                let saving = (saving - own.total) as f64 * unit;
-                consider(&mut best, saving + price - cover.price(&narrower, *level), narrower);
-            }
-        };
-        if term.width() < cover.pool.language.max_width {
-            extend(term, &own);
-        }
-        for (&condition, rows) in zip(term.literals(), &groups) {
-            extend(&term.without(condition), &self.add_sums(rows, unit, own.clone()));
+        for (saving, other, _) in self.extensions(unit, &own, &groups) {
+            consider(&mut best, saving + price - cover.price(&other, *level), other);
         }
         best.1
+    }
+
+    /// The sums of the `covered` rows, and the nats in one step of the kernel's 16-bit weights.
+    fn own_sums(&self, covered: &Groups, failing: &[Groups]) -> (f64, Sums) {
+        let cells = failing.iter().chain([covered]).flat_map(|rows| &rows.tally);
+        let savings =
+            cells.map(|&(cell, _)| self.cover.objective.saving(cell, self.rule.level).abs());
+        let unit = savings.fold(1e-9, f64::max) / f64::from(i16::MAX);
+        (
+            unit,
+            self.add_sums(
+                covered,
+                unit,
+                Sums { total: 0, ones: vec![0; self.cover.pool.rows.vars()] },
+            ),
+        )
+    }
+
+    /// The best few literals to add, and to swap for each condition whose `failing` rows are given:
+    /// how much more the rule would save, its term, and the literal.
+    fn extensions(
+        &self,
+        unit: f64,
+        own: &Sums,
+        failing: &[Groups],
+    ) -> Vec<(f64, Conjunction, Literal)> {
+        let (term, mut found) = (&self.rule.term, Vec::new());
+        let mut extend = |rest: &Conjunction, sums: &Sums| {
+            for (saving, literal) in self.best_literals(rest, sums, unit) {
+                found.push((
+                    (saving - own.total) as f64 * unit,
+                    rest.with(literal.into()),
+                    literal,
+                ));
+            }
+        };
+        if term.width() < self.cover.pool.language.max_width {
+            extend(term, own);
+        }
+        for (&condition, rows) in zip(term.literals(), failing) {
+            extend(&term.without(condition), &self.add_sums(rows, unit, own.clone()));
+        }
+        found
     }
 
     /// Terms in which one literal that holds on all the rule's rows stands for several conditions, as
@@ -216,12 +254,6 @@ impl Step<'_, '_> {
             Some(Conjunction::from_iter(needed.chain([literal.into()])))
                 .filter(|merged| merged.width() < term.width())
         })
-    }
-
-    /// The nats in one step of the kernel's 16-bit weights.
-    fn unit(&self, cells: impl Iterator<Item = Cell>) -> f64 {
-        let savings = cells.map(|cell| self.cover.objective.saving(cell, self.rule.level).abs());
-        savings.fold(1e-9, f64::max) / f64::from(i16::MAX)
     }
 
     fn add_sums(&self, rows: &Groups, unit: f64, mut sums: Sums) -> Sums {
@@ -252,7 +284,10 @@ impl Step<'_, '_> {
                     (saving - sums.total) as f32 * unit as f32 - price(Literal { var, negated });
                 if value > best[TRIED - 1].0 {
                     let is_used = |negated| rest.contains(Literal { var, negated }.into());
-                    if !is_used(false) && !is_used(true) {
+                    // A term may be padded to a common width only with a flag, which may truly belong.
+                    let is_padding =
+                        saving == sums.total && self.cover.pool.language.attribute(var).is_some();
+                    if !is_used(false) && !is_used(true) && !is_padding {
                         best[TRIED - 1] = (value, saving, Literal { var, negated });
                         best.sort_by(|a, b| b.0.total_cmp(&a.0));
                     }

@@ -73,11 +73,7 @@ impl Residual {
             groups.iter_mut().for_each(|group| group.weight /= total);
         }
         let typical = (moment(&groups[0], 2) + moment(&groups[1], 2)) / 2.0;
-        // With the least thinning no negative row is lost to a few positives, which a term must tell from all.
-        let most = (thinning / CONFIG.least_thinning).powi(CONFIG.thin_power)
-            * CONFIG.thin_base
-            * moment(&groups[0], 2);
-        let light = (thinning * typical).min(most).min(1.0 / CONFIG.fewest_negatives);
+        let light = (thinning * typical).min(1.0 / CONFIG.fewest_negatives);
         let offset = rng.random();
         let [negatives, positives] =
             groups.each_ref().map(|groups| pack(cover, groups, light, offset));
@@ -91,7 +87,7 @@ impl Residual {
         let mut ones = Split::<Vec<u64>>::default();
         count_extensions(cover, &rows, &[Cube::default()], &mut ones);
         let packed = rows.positives.rows().rows() + rows.negatives.rows().rows();
-        pool.charge(30_000 + 8 * packed * pool.rows.row_words() + 100 * pool.rows.vars());
+        pool.charge(100_000 + 8 * packed * pool.rows.row_words() + 100 * pool.rows.vars());
         let discounts = discounts(&ones, totals, squares);
         let [plain, negated] = [0, 1].map(|sign| {
             1.0 + CONFIG.votes * pool.sign_votes()[sign] as f32 + cover.prices.signs()[sign] as f32

@@ -30,9 +30,9 @@ impl Move {
     /// Its share of the work that is in vain.
     fn share(self) -> f64 {
         match self {
-            Self::Explore => CONFIG.explore_share,
+            Self::Explore => 1.0,
             Self::Sweep | Self::Rebuild => CONFIG.rebuild_share,
-            Self::Siblings | Self::CoverRows | Self::Complete => CONFIG.anchored_share,
+            Self::Siblings | Self::CoverRows | Self::Complete => CONFIG.seeded_share,
         }
     }
 }
@@ -133,11 +133,11 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
     fn take_turn(&mut self, next: Move) -> Option<Outcome> {
         let (cost, loss, work) =
             (self.moves.cover.running_cost(), self.moves.cover.loss(), self.moves.work());
-        let batch = CONFIG.anchors << self.records[next as usize].doublings;
+        let batch = CONFIG.batch << self.records[next as usize].doublings;
         let (mut added, mut is_brisk) = (0, false);
         match next {
             Move::Explore => {
-                if loss < CONFIG.tabu_stale * self.loss_when_tabu_began {
+                if loss < CONFIG.tabu_life * self.loss_when_tabu_began {
                     (self.tabu, self.loss_when_tabu_began) = (Tabu::default(), loss);
                 }
                 let round = self.moves.explore(&self.pace, &mut self.tabu);
@@ -149,12 +149,7 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
                 is_brisk = round.success > CONFIG.rare_success;
                 self.last_success.paths += self.pace.paths as f64;
                 self.last_success.is_explored = 16 * round.new_sets < self.pace.paths;
-                let allowed = (CONFIG.round_work * self.patience())
-                    .max(2.0 * self.hope() * self.moves.work());
-                self.pace.adapt(
-                    &round,
-                    if is_brisk { 2.0 } else { allowed / (self.moves.work() - work) },
-                );
+                self.pace.adapt(&round);
             }
             Move::Siblings => added = self.moves.cover_by_siblings(batch),
             Move::Sweep => self.moves.sweep(batch),
@@ -163,6 +158,7 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
             Move::Rebuild => self.moves.rebuild(),
         }
         let cover = &mut *self.moves.cover;
+        is_brisk |= cover.objective.exact && added > 0;
         cover.fit();
         if cover.rules.len().abs_diff(self.rules_when_priced) > self.rules_when_priced / 8 {
             cover.fit_prices();
@@ -194,7 +190,7 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
         };
         self.last_success.progress += progress;
         // The running estimate could drift for ever. The potential has a least value.
-        if self.last_success.progress > needed {
+        if is_brisk && added > 0 || self.last_success.progress > needed {
             let potential = if is_brisk { f64::INFINITY } else { self.potential() };
             if is_brisk || potential < self.last_success.potential - needed / 2.0 {
                 self.renew(potential);
@@ -212,7 +208,7 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
     /// Lifts the next of the restrictions that keep early mistakes out, and says whether there was one.
     fn relax(&mut self, is_over: bool) -> bool {
         let (is_near, has_floor) =
-            (self.unexplained() < CONFIG.near, self.moves.cover.objective.floor > 0);
+            (self.unexplained() < CONFIG.nearly_explained, self.moves.cover.objective.floor > 0);
         if self.prefers_rows() {
             return false;
         }
@@ -270,7 +266,8 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
             }
             Move::Complete => {
                 let is_few = cover.misfits() as f64 <= 2.0 * CONFIG.noise_price;
-                let looks_clean = cover.median_level() == TOP && self.unexplained() < CONFIG.near;
+                let looks_clean = cover.pool.is_quiet
+                    || cover.looks_clean() && self.unexplained() < CONFIG.nearly_explained;
                 let is_new = !cover.objective.exact && !self.records[next as usize].is_tried;
                 is_new && cover.misfits() > 0 && (is_few || looks_clean)
             }
@@ -299,7 +296,7 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
             (self.moves.work() - self.last_success.work, self.moves.context.effort);
         let has_paths = !self.can_grow
             && self.applies(Move::Explore)
-            && self.last_success.paths < effort * self.hope() * CONFIG.hopeful_walks;
+            && self.last_success.paths < effort * self.hope() * CONFIG.hopeful_paths;
         in_vain > effort * CONFIG.most_work || in_vain > self.patience() && !has_paths
     }
 
@@ -327,7 +324,8 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
 
     /// The cost, with prices at half, since each rule makes the next ones cheaper.
     fn potential(&self) -> f64 {
-        self.moves.cover.loss() + self.moves.cover.price_of_rules() / 2.0
+        let cover = &*self.moves.cover;
+        cover.loss() + cover.noise_price() + cover.price_of_rules() / 2.0
     }
 }
 

@@ -59,7 +59,7 @@ pub(crate) fn propose(cover: &Cover, rows: &[usize], level: usize) -> Vec<Rule> 
         pool.charge(4 * terms.len() + 10 * used.len() + 40 * families.len() * lendable.len());
         let ranked = votes
             .into_iter()
-            .k_smallest_by_key(CONFIG.appraised, |&(key, (votes, ..))| (Reverse(votes), key));
+            .k_smallest_by_key(CONFIG.siblings_tried, |&(key, (votes, ..))| (Reverse(votes), key));
         let terms = ranked.map(|(_, (_, rest, condition))| rest.with(condition));
         let mut rules =
             terms.filter(|term| !cover.refutes(term, level)).map(|term| cover.appraise(term));

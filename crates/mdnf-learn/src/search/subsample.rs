@@ -8,8 +8,6 @@ use super::config::CONFIG;
 
 /// Words of rows that are taken in together: two cache lines of each column.
 const CHUNK_WORDS: usize = 16;
-/// The search starts on at least this many chunks.
-const FIRST_CHUNKS: usize = 16;
 
 pub(crate) struct Subsample<'a> {
     eligible: &'a BitColumn,
@@ -24,7 +22,8 @@ impl<'a> Subsample<'a> {
         chunks.shuffle(rng);
         let chunk_bytes = 8 * CHUNK_WORDS * vars.max(1).next_multiple_of(256);
         let mut subsample = Self { eligible, chunks, taken: 1 };
-        subsample.grow(FIRST_CHUNKS.max(CONFIG.first_bytes / chunk_bytes));
+        subsample
+            .grow((CONFIG.first_rows / (64 * CHUNK_WORDS)).max(CONFIG.first_bytes / chunk_bytes));
         subsample
     }
 

@@ -6,7 +6,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::condition::Conjunction;
 use super::grow::Tabu;
-use super::objective::{Cell, LIKELY};
+use super::objective::{Cell, LEVELS, LIKELY};
 use super::pace::Pace;
 use super::prices::Prices;
 use super::refine::{Care, refine};
@@ -25,7 +25,7 @@ fn labelled(vars: usize, terms: &[&[usize]], rows: usize, noise: f64) -> Sample 
 fn with_moves(sample: &Sample, attributes: &[Attribute], test: impl FnOnce(&mut Moves)) {
     let (part, language) =
         (Part::whole(sample), Language::new(sample.vars(), attributes, true, 99));
-    let pool = Pool::new(&part, &language, &part.rows, 1.0, Backend::best());
+    let pool = Pool::new(&part, &language, &part.rows, Evidence::ONCE, Backend::best());
     let mut watch = |_: &_| ControlFlow::Continue(());
     let context = &mut Context::new(Xoshiro256PlusPlus::seed_from_u64(1), 1.0, &mut watch);
     test(&mut Moves {
@@ -74,8 +74,9 @@ fn savings_are_the_fall_in_each_rows_loss() {
 #[test]
 fn the_baseline_rises_with_the_stratum_and_rates_follow_their_rows() {
     let cells = |stratum, level, negatives, positives| {
-        [(false, negatives), (true, positives)]
-            .map(|(label, rows)| (Cell::new(label, stratum, 0).at_level(level), rows))
+        [(false, negatives), (true, positives)].map(|(label, rows)| {
+            (Cell::new(label, stratum, Cell::FRACTION_DIGITS).at_level(level), rows)
+        })
     };
     let tally = [
         cells(0, 0, 900, 100),
@@ -135,7 +136,10 @@ fn a_gain_is_the_fall_in_cost_once_the_baseline_is_fitted() {
         |moves| {
             let (before, rule) = (moves.cover.cost(), moves.cover.appraise(term(&[0, 1])));
             add(moves, &[&[0, 1]]);
-            assert!((before - moves.cover.cost() - moves.cover.price_of_any_noise() - rule.gain).abs() < 1.0);
+            assert!(
+                (before - moves.cover.cost() - moves.cover.price_of_any_noise() - rule.gain).abs()
+                    < 1.0
+            );
         },
     );
 }
@@ -274,11 +278,16 @@ fn the_quick_refutation_spares_true_terms_and_stops_wider_ones() {
         &ExampleOracle::new(target.clone(), 1).with_noise(0.05).unwrap().draw(40_000),
         &[],
         |moves| {
-            let terms = Vec::from_iter(target.terms().iter().map(|term| Vec::from_iter(term.vars().iter().map(|var| var.index()))));
-add(moves, &Vec::from_iter(terms.iter().map(Vec::as_slice)));
-for index in 0..terms.len() {
-let old = moves.cover.remove(index);
-let rule = moves.cover.appraise(old.term);
+            let terms = Vec::from_iter(
+                target
+                    .terms()
+                    .iter()
+                    .map(|term| Vec::from_iter(term.vars().iter().map(|var| var.index()))),
+            );
+            add(moves, &Vec::from_iter(terms.iter().map(Vec::as_slice)));
+            for index in 0..terms.len() {
+                let old = moves.cover.remove(index);
+                let rule = moves.cover.appraise(old.term);
                 assert!(!moves.cover.refutes(&rule.term, rule.level));
                 assert!(
                     moves.cover.refutes(&rule.term.without(rule.term.literals()[0]), rule.level)
@@ -286,7 +295,7 @@ let rule = moves.cover.appraise(old.term);
                 let [light, thorough] = [Care::Light, Care::Thorough]
                     .map(|care| refine(moves.cover, rule.term.clone(), None, care).term);
                 assert_eq!(light, thorough);
-moves.cover.add(rule);
+                moves.cover.add(rule);
             }
         },
     );

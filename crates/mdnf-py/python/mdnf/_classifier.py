@@ -34,6 +34,8 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         The most conditions in a rule.
     monotone : bool, default=False
         Forbids `not`, `!=` and `<`.
+    exact : bool, default=False
+        The labels are right, so every row is fitted. Rows that contradict each other are an error.
     positive : label, optional
         The class that the rules describe. By default it is 1, True, "yes" or the like, or else the
         class with the shorter description.
@@ -53,7 +55,8 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         `rules_.others` holds those that only change `predict_proba`.
     error_bound_ : float
         With 95% confidence, the most error on new rows from the same source. It is not saved.
-        It is NaN if a weight is fractional.
+    missed_bound_ : float
+        The same for the share of new rows of the described class that the rules miss.
     n_features_in_ : int
         The number of columns.
     feature_names_in_ : ndarray of str
@@ -63,8 +66,11 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     classes_: NDArray[Any]
     rules_: Rules
     error_bound_: float
+    missed_bound_: float
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
+    # For estimators that were pickled without it.
+    exact = False
 
     def __init__(
         self,
@@ -72,6 +78,7 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         max_terms: int | None = None,
         max_width: int | None = None,
         monotone: bool = False,
+        exact: bool = False,
         positive: Any = None,
         effort: float = 1.0,
         random_state: RandomState = 0,
@@ -80,6 +87,7 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.max_terms = max_terms
         self.max_width = max_width
         self.monotone = monotone
+        self.exact = exact
         self.positive = positive
         self.effort = effort
         self.random_state = random_state
@@ -102,7 +110,7 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         name = getattr(y, "name", None)
         target = name if name and isinstance(name, str) else "y"
         table = cells.finish(_data.names_of(X), target, weights)
-        model, error_bound, notes = _native.Model.fit(table, settings, threads)
+        model, error_bound, missed_bound, notes = _native.Model.fit(table, settings, threads)
         if sorted(model.labels()) != sorted(words):
             raise ValueError(f"the labels {words[0]!r} and {words[1]!r} spell one class")
         for note in notes:
@@ -113,9 +121,7 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         # Last, so that a fit that fails or is interrupted leaves the earlier model whole.
         validate_data(self, X, skip_check_array=True)
         self._adopt(model, classes, words.index(model.labels()[1]), dates)
-        # The bound counts examples, and rounding makes many of each row.
-        is_rounded = weights is not None and (weights % 1).any()
-        self.error_bound_ = np.nan if is_rounded else error_bound
+        self.error_bound_, self.missed_bound_ = error_bound, missed_bound
         return self
 
     def predict(self, X: Data) -> NDArray[Any]:
@@ -180,8 +186,11 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             if self.positive not in labels:
                 raise ValueError(f"positive is {self.positive!r}, expected one of {labels}")
             positive = _data.word_of(classes[labels.index(self.positive)])
-        if not isinstance(self.monotone, bool | np.bool_):
-            raise TypeError(f"monotone is {self.monotone!r}, expected True or False")
+        for name, value in ("monotone", self.monotone), ("exact", self.exact):
+            if not isinstance(value, bool | np.bool_):
+                raise TypeError(f"{name} is {value!r}, expected True or False")
+        if self.exact and (self.max_terms is not None or self.max_width is not None):
+            raise ValueError("exact=True fits every row, so it takes no max_terms or max_width")
         if not isinstance(self.effort, Real):
             raise TypeError(f"effort is {self.effort!r}, expected a positive number")
         return Settings(
@@ -190,6 +199,7 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             max_terms=None if self.max_terms is None else whole("max_terms", self.max_terms, 1),
             max_width=None if self.max_width is None else whole("max_width", self.max_width, 1),
             monotone=bool(self.monotone),
+            exact=bool(self.exact),
             positive=positive,
         )
 

@@ -16,6 +16,7 @@ class Settings(NamedTuple):
     max_terms: int | None
     max_width: int | None
     monotone: bool
+    exact: bool
     positive: str | None
 
 

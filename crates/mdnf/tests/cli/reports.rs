@@ -66,7 +66,7 @@ fn a_learned_formula_finds_its_columns_by_name() {
     );
     desk.stdout("learn cooling.csv -o h.dnf");
     assert_eq!(desk.stdout("predict h.dnf moved.csv"), "1\n1\n0\n0\n");
-    desk.stdout("learn moved.csv -o moved.dnf");
+    desk.stdout("learn moved.csv --monotone -o moved.dnf");
     assert_eq!(desk.json("compare h.dnf moved.dnf --json")["equivalent"], true);
     assert_eq!(desk.stdout("learn cooling.csv -o -"), desk.read("h.dnf"));
 }

@@ -1,25 +1,18 @@
-use std::fmt::Display;
-use std::io::{self, Write};
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use mdnf::Model;
 use mdnf::io::TableFile;
-use mdnf::table::{Evidence, Rule};
-use mdnf::{Ending, TermFit};
-use serde_json::{Value, json};
 
-use crate::algorithm::{Choice, Found};
+use crate::algorithm::Choice;
 use crate::console::{self, Console};
 use crate::files::{self, Destination};
+use crate::report::Outcome;
 use crate::saving::Format;
 use crate::table::Table;
-use crate::text::{counted, percent, printable};
-use crate::verdict::{self, Remark, Verdict};
-
-/// The report of a long formula that was saved lists this many terms from each end.
-const TERMS_AT_EACH_END: usize = 10;
+use crate::verdict::Verdict;
 
 #[derive(Args)]
 pub struct Learn {
@@ -36,6 +29,9 @@ pub struct Learn {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+    /// List the lines of the rows that the formula gets wrong
+    #[arg(long)]
+    suspects: bool,
     /// Print each step of the search to standard error
     #[arg(long)]
     trace: bool,
@@ -63,7 +59,8 @@ impl Learn {
             .learn(&data.table, console)
             .map_err(|error| self.table.place(error, &data))?;
         let (learning, verdict) = (start.elapsed() - reading, Verdict::on(&learned, &data, &file));
-        let outcome = Outcome { data, learned, verdict, reading, learning };
+        let suspects = self.suspects.then(|| misfit_lines(&learned.model, &data)).transpose()?;
+        let outcome = Outcome { data, learned, verdict, suspects, reading, learning };
 
         // Saved first, so that a reader who leaves the report early does not lose the file.
         let saved = destination
@@ -81,216 +78,9 @@ impl Learn {
     }
 }
 
-/// A finished run, in each form that the user can ask for.
-struct Outcome {
-    data: TableFile,
-    learned: Found,
-    verdict: Verdict,
-    reading: Duration,
-    learning: Duration,
-}
-
-impl Outcome {
-    fn report(&self, out: &mut dyn Write, is_saved: bool) -> io::Result<()> {
-        let (model, classes) = (&self.learned.model, &self.learned.model.classes);
-        let [target, positive] = [&classes.target, &classes.positive].map(|text| printable(text));
-        if let Some(value) = model.as_constant() {
-            let label = if value { positive } else { printable(&classes.negative()) };
-            writeln!(out, "{target} = {label} always")?;
-        } else {
-            writeln!(out, "{target} = {positive} when any of these holds:\n")?;
-            self.list_terms(out, is_saved)?;
-        }
-        self.list_other_rules(out, is_saved)?;
-        writeln!(out)?;
-        if let Some(headline) = &self.verdict.headline {
-            writeln!(out, "{headline}")?;
-        }
-        self.report_fit(out)?;
-        self.report_trust(out)?;
-        self.report_cross_validation(out)
-    }
-
-    /// Terms are left out only if a file has them.
-    fn list_terms(&self, out: &mut dyn Write, is_saved: bool) -> io::Result<()> {
-        let Found { model, fit, .. } = &self.learned;
-        let is_abridged = is_saved && fit.terms.len() > 3 * TERMS_AT_EACH_END;
-        let left_out =
-            if is_abridged { TERMS_AT_EACH_END..fit.terms.len() - TERMS_AT_EACH_END } else { 0..0 };
-        let width = fit.examples.to_string().len().max("support".len());
-        let has_wrong = fit.false_alarms > 0;
-        let figures = |support: &dyn Display, unique: &dyn Display, wrong: &dyn Display| {
-            let wrong = if has_wrong { format!("  {wrong:>width$}") } else { String::new() };
-            format!("{support:>width$}  {unique:>width$}{wrong}")
-        };
-        writeln!(out, "  {}  term", figures(&"support", &"unique", &"wrong"))?;
-        for (place, rule) in model.rules.iter().enumerate() {
-            if !left_out.contains(&place) {
-                let mark = if self.learned.doubts(rule) { '?' } else { ' ' };
-                let Evidence { positives, unique, negatives } = &rule.evidence;
-                let term = printable(&model.describe(rule).join(" & "));
-                writeln!(out, "{mark} {}  {term}", figures(positives, unique, negatives))?;
-            } else if place == left_out.start {
-                let (dots, count) = (figures(&"...", &"...", &"..."), left_out.len());
-                writeln!(out, "  {dots}  {count} more in the saved file")?;
-            }
-        }
-        Ok(())
-    }
-
-    fn list_other_rules(&self, out: &mut dyn Write, is_saved: bool) -> io::Result<()> {
-        let Found { model, fit, .. } = &self.learned;
-        if model.other_rules.is_empty() {
-            return Ok(());
-        }
-        let [target, positive] =
-            [&model.classes.target, &model.classes.positive].map(|text| printable(text));
-        let otherwise = model.rules.iter().find(|rule| rule.conditions.is_empty());
-        let otherwise = percent(otherwise.map_or(model.baseline, |rule| rule.rate));
-        writeln!(
-            out,
-            "\nThese only raise the chance that {target} = {positive}, from {otherwise} where no rule holds:\n"
-        )?;
-        let width = fit.examples.to_string().len().max("support".len());
-        writeln!(out, "  {:>width$}  {:>width$}  {:>7}  term", "support", "wrong", "chance")?;
-        let is_abridged = is_saved && model.other_rules.len() > 3 * TERMS_AT_EACH_END;
-        let shown = if is_abridged { 2 * TERMS_AT_EACH_END } else { model.other_rules.len() };
-        for rule in &model.other_rules[..shown] {
-            let Evidence { positives, negatives, .. } = rule.evidence;
-            let term = printable(&model.describe(rule).join(" & "));
-            writeln!(
-                out,
-                "  {positives:>width$}  {negatives:>width$}  {:>7}  {term}",
-                percent(rule.rate)
-            )?;
-        }
-        if is_abridged {
-            writeln!(out, "  {} more in a saved model", model.other_rules.len() - shown)?;
-        }
-        Ok(())
-    }
-
-    fn report_fit(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Found { model, fit, .. } = &self.learned;
-        let terms = counted(model.rules.len(), "term");
-        let literals = counted(model.conditions(), "literal");
-        let examples = counted(fit.examples, "example");
-        write!(out, "{terms}, {literals}. {examples}, {} positive. ", fit.positives)?;
-        if fit.missed + fit.false_alarms == 0 {
-            return writeln!(out, "No errors.");
-        }
-        let (error, false_alarms) =
-            (percent(fit.error()), counted(fit.false_alarms, "false alarm"));
-        writeln!(out, "Wrong on {error}: {} missed, {false_alarms}.", fit.missed)
-    }
-
-    fn report_trust(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Some(trust) = self.learned.trust else { return Ok(()) };
-        if self.weak_terms() > 0 {
-            let (weak, strong) = (counted(self.weak_terms(), "weak term"), TermFit::STRONG);
-            writeln!(out, "{weak} (?), with fewer than {strong} unique examples, may be wrong.")?;
-        }
-        match trust.error_bound {
-            0.0 => {}
-            1.0 => writeln!(out, "The error on unseen rows cannot be bounded.")?,
-            bound => writeln!(
-                out,
-                "Error on unseen rows: at most {}, with 95% confidence.",
-                percent(bound)
-            )?,
-        }
-        verdict::on_rows(&self.learned).map_or(Ok(()), |(_, words)| writeln!(out, "{words}"))
-    }
-
-    fn report_cross_validation(&self, out: &mut dyn Write) -> io::Result<()> {
-        let Some(run) = &self.learned.cross_validation else { return Ok(()) };
-        writeln!(
-            out,
-            "{}-fold cross-validation: accuracy {}, with {:.1} terms and {:.1} literals on average.",
-            run.folds.len(),
-            percent(run.confusion().accuracy()),
-            run.mean_rules(),
-            run.mean_conditions(),
-        )
-    }
-
-    /// Says why the result is constant or does not fit, and what is guaranteed of it.
-    fn explain(&self, file: &str, console: Console) {
-        for note in &self.learned.column_notes {
-            console.note(format_args!("{file}: {note}"));
-        }
-        if self.learned.chose_class {
-            let classes = &self.learned.model.classes;
-            let (chosen, other) = (&classes.positive, classes.negative());
-            console.note(format_args!(
-                "{file}: chose to describe {chosen:?}; --positive can ask for {other:?}"
-            ));
-        }
-        match &self.verdict.remark {
-            Some(Remark::Note(note)) => console.note(note),
-            Some(Remark::Warning(warning)) => console.warn(warning),
-            None => {}
-        }
-        for warning in &self.learned.warnings {
-            console.warn(format_args!("{file}: {warning}"));
-        }
-        self.learned.note.iter().for_each(|note| console.note(note));
-    }
-
-    fn to_json(&self) -> Value {
-        let Found { model, fit, trust, .. } = &self.learned;
-        let entry = |rule: &Rule| {
-            json!({
-                "names": model.describe(rule),
-                "support": rule.evidence.positives,
-                "unique": rule.evidence.unique,
-                "false_alarms": rule.evidence.negatives,
-                "weak": trust.map(|_| self.learned.doubts(rule)),
-                "rate": rule.rate,
-            })
-        };
-        let cross_validation = self.learned.cross_validation.as_ref().map(|run| {
-            json!({
-                "folds": run.folds.len(),
-                "accuracy": run.confusion().accuracy(),
-                "terms": run.mean_rules(),
-                "literals": run.mean_conditions(),
-            })
-        });
-        json!({
-            "terms": model.rules.len(),
-            "literals": model.conditions(),
-            "rows": self.data.table.rows(),
-            "vars": model.columns.len(),
-            "target": model.classes.target,
-            "positive": model.classes.positive,
-            "examples": fit.examples,
-            "positives": fit.positives,
-            "missed": fit.missed,
-            "false_alarms": fit.false_alarms,
-            "train_error": fit.error(),
-            "noise_rate": (self.learned.ending == Some(Ending::Noisy)).then(|| fit.error()),
-            "cv": cross_validation,
-            "error_bound": trust.map(|trust| trust.error_bound),
-            "trust": trust.map(|trust| json!({
-                "rows": verdict::on_rows(&self.learned).map(|(key, _)| key),
-                "weak_terms": self.weak_terms(),
-                "held_out": trust.held_out,
-                "held_out_errors": trust.held_out_errors,
-            })),
-            "ending": self.verdict.key,
-            "contradiction": self.verdict.contradiction.map(|(positive, negative)| {
-                json!({"positive_line": positive, "negative_line": negative})
-            }),
-            "algorithm": self.learned.details,
-            "seconds": {"read": self.reading.as_secs_f64(), "learn": self.learning.as_secs_f64()},
-            "formula": Value::from_iter(model.rules.iter().map(entry)),
-            "other_rules": Value::from_iter(model.other_rules.iter().map(entry)),
-            "baseline": model.baseline,
-        })
-    }
-
-    fn weak_terms(&self) -> usize {
-        self.learned.model.rules.iter().filter(|rule| self.learned.doubts(rule)).count()
-    }
+/// The lines of the examples that `model` gets wrong.
+fn misfit_lines(model: &Model, TableFile { table, lines, .. }: &TableFile) -> Result<Vec<u64>> {
+    let (misfit, counts) =
+        (&model.predict(table)? ^ &model.classes.positives(table)?, table.repeats().sample);
+    Ok(misfit.ones().filter(|&row| counts.count(row) > 0).map(|row| lines.line(row)).collect())
 }

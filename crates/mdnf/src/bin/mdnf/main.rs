@@ -13,6 +13,7 @@ mod generate;
 mod in_order;
 mod learn;
 mod predict;
+mod report;
 mod sample;
 mod saving;
 mod score;

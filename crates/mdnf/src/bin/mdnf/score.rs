@@ -6,7 +6,7 @@ use clap::Args;
 use mdnf::Model;
 use mdnf::io::Target;
 use mdnf::table::{Classes, Confusion};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::console::{self, Console};
 use crate::table::Table;
@@ -41,18 +41,22 @@ impl Score {
         self.table.require_examples(data.table.total())?;
         let tally =
             self.tally(&mut model, &data.table).map_err(|error| self.table.place(error, &data))?;
+        // Fractional weights are held in steps, and shown on the user's scale.
+        let unit = data.table.weight_unit();
         if !self.json {
-            return console::print(|out| report(out, &tally, &model.classes));
+            return console::print(|out| {
+                report(out, &tally, &model.classes, unit, data.table.rows())
+            });
         }
         console::print_json(&json!({
             "rows": data.table.rows(),
-            "examples": tally.examples(),
+            "examples": scaled(tally.examples(), unit),
             "accuracy": tally.accuracy(),
             "positive": model.classes.positive,
-            "true_positives": tally.true_positives,
-            "false_positives": tally.false_positives,
-            "false_negatives": tally.false_negatives,
-            "true_negatives": tally.true_negatives,
+            "true_positives": scaled(tally.true_positives, unit),
+            "false_positives": scaled(tally.false_positives, unit),
+            "false_negatives": scaled(tally.false_negatives, unit),
+            "true_negatives": scaled(tally.true_negatives, unit),
         }))
     }
 
@@ -68,16 +72,35 @@ impl Score {
     }
 }
 
-fn report(out: &mut dyn Write, tally: &Confusion, classes: &Classes) -> io::Result<()> {
-    let (accuracy, examples) = (percent(tally.accuracy()), counted(tally.examples(), "example"));
-    writeln!(out, "Accuracy: {accuracy} ({} of {examples})\n", tally.correct())?;
+/// A count, or the weight that it stands for, to three digits of a step.
+fn scaled(count: u64, unit: Option<f64>) -> Value {
+    let weight = |unit: f64| {
+        let steps = 10_f64.powf((2.0 - unit.log10()).floor().max(0.0));
+        json!((count as f64 * unit * steps).round() / steps)
+    };
+    unit.map_or(json!(count), weight)
+}
+
+fn report(
+    out: &mut dyn Write,
+    tally: &Confusion,
+    classes: &Classes,
+    unit: Option<f64>,
+    rows: usize,
+) -> io::Result<()> {
+    let (accuracy, shown) = (percent(tally.accuracy()), |count| scaled(count, unit).to_string());
+    let examples = match unit {
+        Some(_) => format!("a weight of {}, in {}", shown(tally.examples()), counted(rows, "row")),
+        None => counted(tally.examples(), "example"),
+    };
+    writeln!(out, "Accuracy: {accuracy} ({} of {examples})\n", shown(tally.correct()))?;
     let [no, yes] = [&classes.negative(), &classes.positive].map(|label| printable(label));
     let label = no.chars().count().max(yes.chars().count());
-    let width = tally.examples().to_string().len().max("predicted ".len() + label);
+    let width = shown(tally.examples()).len().max("predicted ".len() + label);
     let [left, right] = [&no, &yes].map(|label| format!("predicted {label}"));
     writeln!(out, "         {:label$}  {left:>width$}  {right:>width$}", "")?;
-    let (left, right) = (tally.true_negatives, tally.false_positives);
+    let (left, right) = (shown(tally.true_negatives), shown(tally.false_positives));
     writeln!(out, "labelled {no:label$}  {left:>width$}  {right:>width$}")?;
-    let (left, right) = (tally.false_negatives, tally.true_positives);
+    let (left, right) = (shown(tally.false_negatives), shown(tally.true_positives));
     writeln!(out, "labelled {yes:label$}  {left:>width$}  {right:>width$}")
 }

@@ -96,6 +96,17 @@ impl Table {
                 if may_count { "; if the column counts rows, give it to --count" } else { "" };
             return anyhow!("{file}: {error} with --positive, or another --target chosen{hint}");
         }
+        if let Some(&Error::Contradiction { positive_row, negative_row, is_same }) = cause {
+            let [positive, negative] = [positive_row, negative_row].map(|row| data.lines.line(row));
+            let (relation, formula) = if is_same {
+                ("has the input", "formula")
+            } else {
+                ("meets every condition", "monotone formula")
+            };
+            return anyhow!(
+                "{file}:{negative}: this row {relation} of line {positive}, but the other label, so no {formula} fits both exactly"
+            );
+        }
         match cause.and_then(Error::row) {
             Some(row) => error.context(format!("{file}:{}", data.lines.line(row))),
             None => error.context(file),

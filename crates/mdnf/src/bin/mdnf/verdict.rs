@@ -3,6 +3,7 @@
 // The library's enums are open, so each match needs a wildcard. This lint keeps variants out of it.
 #![deny(clippy::wildcard_enum_match_arm)]
 
+use itertools::Itertools;
 use mdnf::Ending;
 use mdnf::io::TableFile;
 use mdnf::learn::Sufficiency;
@@ -97,37 +98,75 @@ impl Verdict {
             Ending::NoStructure => unfinished(
                 "no_structure",
                 "No structure found: this is only the more common label.",
-                "no structure found; if there is any, it takes more rows or a higher --effort",
+                &no_structure_advice(found, data),
             ),
             Ending::CutShort => unfinished(
                 "cut_short",
                 "Cut short: this is the best formula so far.",
                 "the search was cut short, so the formula may lack terms",
             ),
+            Ending::Conflict { .. } => unreachable!("the fitter makes it an error"),
             _ => unreachable!("{ending:?} has no verdict"),
         }
     }
 }
 
+/// Names only what could change the result.
+fn no_structure_advice(found: &Found, data: &TableFile) -> String {
+    /// With fewer columns, the search has tried about all there is.
+    const MANY_COLUMNS: usize = 16;
+    let is_open = found
+        .trust
+        .is_some_and(|trust| !matches!(trust.rows, Sufficiency::Complete | Sufficiency::Specified));
+    let are_copies = found.trust.is_some_and(|trust| trust.are_copies);
+    let remedies = [
+        (found.is_monotone, "negations, which --monotone forbids"),
+        (is_open, if are_copies { "more distinct rows" } else { "more rows" }),
+        (data.table.names().len() >= MANY_COLUMNS, "a higher --effort"),
+        (true, "other columns"),
+    ];
+    let remedies = remedies.iter().filter(|remedy| remedy.0).map(|remedy| remedy.1);
+    format!("no structure found; if there is any, it takes {}", remedies.format(", or "))
+}
+
 /// Whether more rows are needed: a JSON value and a sentence. An unfinished search cannot tell.
-pub fn on_rows(found: &Found) -> Option<(&'static str, &'static str)> {
+pub fn on_rows(found: &Found) -> Option<(&'static str, String)> {
     let trust = found.trust?;
+    let unseen = format!(
+        "a term with under {} of the positives could have gone unseen",
+        percent(trust.rarest_seen)
+    );
     Some(match trust.rows {
         Sufficiency::Complete => {
-            ("complete", "No more rows are needed: every possible input is here.")
+            ("complete", "No more rows are needed: every possible input is here.".into())
         }
-        Sufficiency::Enough => ("enough", "There seem to be enough rows."),
-        Sufficiency::MoreWouldHelp => (
-            "more_would_help",
-            "More rows would help: terms as rare as the weak ones may be missing.",
-        ),
+        Sufficiency::Specified => {
+            ("specified", "The file is a specification: other inputs do not matter.".into())
+        }
+        Sufficiency::Enough => {
+            ("enough", format!("There seem to be enough rows, though {unseen}."))
+        }
+        Sufficiency::MoreWouldHelp if trust.rarest_seen < 1.0 => {
+            ("more_would_help", format!("More rows would help: {unseen}."))
+        }
+        Sufficiency::MoreWouldHelp => {
+            ("more_would_help", "More rows would help: any term could have gone unseen.".into())
+        }
         Sufficiency::TooFew => {
-            ("too_few", "More rows are needed before this result can be trusted.")
+            ("too_few", "More rows are needed before this result can be trusted.".into())
         }
         Sufficiency::Unknown if found.ending == Some(Ending::CutShort) => return None,
+        Sufficiency::Unknown if trust.unexplained > 0 && found.model.as_constant().is_none() => (
+            "unclear",
+            format!(
+                "Terms may be missing: wrong labels do not account for about {} of the missed positives.",
+                trust.unexplained
+            ),
+        ),
         Sufficiency::Unknown => (
             "unclear",
-            "More rows may or may not help: the many errors could be noise, or terms not found.",
+            "More rows may or may not help: the many errors could be noise, or terms not found."
+                .into(),
         ),
         _ => unreachable!("{:?} has no verdict", trust.rows),
     })

@@ -26,6 +26,9 @@ pub struct Choice {
     /// Forbid negations
     #[arg(long)]
     monotone: bool,
+    /// For auto: the labels are right, so fit every row
+    #[arg(long, conflicts_with_all = ["max_terms", "max_width"])]
+    exact: bool,
     /// For auto: the most terms in the formula
     #[arg(long, value_name = "T", value_parser = value_parser!(u32).range(1..))]
     max_terms: Option<u32>,
@@ -78,6 +81,7 @@ impl Choice {
             ("--time-limit", self.time_limit.is_some()),
             ("--max-terms", self.max_terms.is_some()),
             ("--max-width", self.max_width.is_some()),
+            ("--exact", self.exact),
             ("--cv", self.cv.is_some()),
         ];
         for (option, given) in for_auto {
@@ -88,8 +92,10 @@ impl Choice {
         Ok(match self.algorithm {
             Name::Auto => {
                 ensure!(degree.is_none(), "--degree needs --algorithm paper or calibrated");
-                let mut learner =
-                    Learner::default().seed(seed).effort(self.effort.unwrap_or(1.0))?;
+                let mut learner = Learner::default()
+                    .seed(seed)
+                    .exact(self.exact)
+                    .effort(self.effort.unwrap_or(1.0))?;
                 if let Some(most) = self.max_terms {
                     learner = learner.max_terms(most as usize);
                 }

@@ -1,11 +1,9 @@
 //! One form for the result of every learner, with what each has to say about it.
 
 use mdnf::learn::paper::{self, Accuracy, Bias, Parameters, Shortfall, find_bias};
-use mdnf::learn::{CalibratedRun, Sufficiency, Trust};
-use mdnf::table::{Encoding, Note, Rule};
-use mdnf::{
-    CrossValidation, Dnf, Ending, Fit, Fitted, Learned, Model, SignedDnf, TermFit, named_model,
-};
+use mdnf::learn::{CalibratedRun, NearFit, Trust};
+use mdnf::table::{Encoding, Note};
+use mdnf::{CrossValidation, Dnf, Ending, Fit, Fitted, Learned, Model, SignedDnf, named_model};
 use serde_json::{Value, json};
 
 use crate::text::{counted, names_in, percent};
@@ -24,6 +22,10 @@ pub struct Found {
     pub ending: Option<Ending>,
     /// Only the default learner holds examples out.
     pub trust: Option<Trust>,
+    pub near_fit: Option<NearFit>,
+    pub weighted_error: Option<f64>,
+    /// Whether negations were forbidden.
+    pub is_monotone: bool,
     /// The learner's name and its own figures, for `--json`.
     pub details: Value,
     pub note: Option<String>,
@@ -31,13 +33,6 @@ pub struct Found {
 }
 
 impl Found {
-    /// Whether to cast doubt on a term. If the table lists every input, there is none.
-    pub fn doubts(&self, rule: &Rule) -> bool {
-        let is_sure = self.trust.is_some_and(|trust| trust.rows == Sufficiency::Complete);
-        let is_weak = rule.evidence.unique < TermFit::STRONG;
-        self.trust.is_some() && !is_sure && is_weak && self.model.as_constant().is_none()
-    }
-
     fn measured(formula: Dnf, encoding: &Encoding) -> Self {
         let fit = Fit::measure(&formula, encoding.sample());
         let ending = (fit.error() == 0.0).then(|| match formula.as_constant() {
@@ -54,6 +49,9 @@ impl Found {
             fit,
             ending,
             trust: None,
+            near_fit: None,
+            weighted_error: None,
+            is_monotone: true,
             details: Value::Null,
             note: None,
             warnings: Vec::new(),
@@ -61,9 +59,13 @@ impl Found {
     }
 }
 
-pub(super) fn auto(fitted: Fitted, cross_validation: Option<CrossValidation>) -> Found {
+pub(super) fn auto(
+    fitted: Fitted,
+    is_monotone: bool,
+    cross_validation: Option<CrossValidation>,
+) -> Found {
     let Fitted { model, learned, chose_class, notes, .. } = fitted;
-    let Learned { formula, fit, ending, trust, .. } = learned;
+    let Learned { formula, fit, ending, trust, near_fit, weighted_error, .. } = learned;
     let is_cut_short = cross_validation
         .iter()
         .flat_map(|run| &run.folds)
@@ -78,6 +80,9 @@ pub(super) fn auto(fitted: Fitted, cross_validation: Option<CrossValidation>) ->
         fit,
         ending: Some(ending),
         trust: Some(trust),
+        near_fit,
+        weighted_error,
+        is_monotone,
         details: json!({"name": "auto"}),
         note: None,
         warnings: Vec::from_iter(is_cut_short.then(|| warning.into())),

@@ -56,7 +56,7 @@ impl Algorithm {
                 };
                 let fitted = fitter.fit_watched(table, watch)?;
                 let validate = |folds| fitter.cross_validate(table, folds, seed, watch);
-                return Ok(found::auto(fitted, folds.map(validate).transpose()?));
+                return Ok(found::auto(fitted, fitter.monotone, folds.map(validate).transpose()?));
             }
         };
         let mut choices = Classes::choices(table, positive)?;
