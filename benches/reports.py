@@ -81,11 +81,15 @@ def bound(mdnf: Mdnf, folder: Path, rngs: Callable[[], list[Any]]) -> None:
             rows = TEST_ROWS // (20 if "numbers" in kind else 4)
             seen = mdnf.report("score", model, write(folder / "b.csv", draw(rows)), "-q")
             missed = seen["false_negatives"] / (seen["false_negatives"] + seen["true_positives"])
-            runs.append((said["error_bound"], 1 - seen["accuracy"], said.get("missed_bound", 1) >= missed))
+            runs.append(
+                (said["error_bound"], 1 - seen["accuracy"], said.get("missed_bound", 1) >= missed)
+            )
         bounds, errors, missed_holds = zip(*runs, strict=True)
         held = sum(limit >= error for limit, error, _ in runs)
         medians = f"{statistics.median(bounds):14.2%}{statistics.median(errors):14.2%}"
-        print(f"{kind:21}{held:4}/{len(runs)}{sum(missed_holds):10}/{len(runs)}{medians}", flush=True)
+        print(
+            f"{kind:21}{held:4}/{len(runs)}{sum(missed_holds):10}/{len(runs)}{medians}", flush=True
+        )
 
 
 def failure_log(rng: Any, parts: int) -> tuple[list[frozenset[int]], Callable[[int], Any]]:
@@ -122,7 +126,10 @@ def verdict(mdnf: Mdnf, folder: Path, rngs: Callable[[], list[Any]]) -> None:
                 fresh, known = states(10 * TEST_ROWS), [names[t] for t in found if t in names]
                 enough += 1
                 wrong += holds(known, fresh).sum() < 0.98 * holds(terms, fresh).sum()
-        print(f"{parts:5}  {fewest:>6} to {most:<7}{enough:6}{wrong:15}{false:13}{marked:8}", flush=True)
+        print(
+            f"{parts:5}  {fewest:>6} to {most:<7}{enough:6}{wrong:15}{false:13}{marked:8}",
+            flush=True,
+        )
 
 
 def exact(mdnf: Mdnf, folder: Path, rngs: Callable[[], list[Any]]) -> None:
@@ -146,7 +153,9 @@ def exact(mdnf: Mdnf, folder: Path, rngs: Callable[[], list[Any]]) -> None:
 
 def main() -> None:
     studies = {"bound": bound, "verdict": verdict, "exact": exact}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     parser.add_argument("study", choices=studies)
     parser.add_argument("--runs", type=int, default=200, help="(default: 200)")
     parser.add_argument("--first-seed", type=int, default=1, help="(default: 1)")
@@ -157,7 +166,9 @@ def main() -> None:
 
     seeds = range(args.first_seed, args.first_seed + args.runs)
     with tempfile.TemporaryDirectory() as folder:
-        studies[args.study](Mdnf(args.mdnf), Path(folder), lambda: list(map(np.random.default_rng, seeds)))
+        studies[args.study](
+            Mdnf(args.mdnf), Path(folder), lambda: list(map(np.random.default_rng, seeds))
+        )
 
 
 if __name__ == "__main__":

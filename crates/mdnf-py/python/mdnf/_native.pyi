@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from os import PathLike
-from typing import Any, final
+from typing import Any, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,7 @@ class Cells:
         self, names: Sequence[str] | None, target: str | None, weights: NDArray[np.float64] | None
     ) -> Table: ...
 
-Described = tuple[list[tuple[int, str]], int, int, int, float]
+Described: TypeAlias = tuple[list[tuple[int, str]], int, int, int, float]
 
 @final
 class Model:
