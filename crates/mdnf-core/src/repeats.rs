@@ -35,7 +35,8 @@ impl Repeats<'_> {
         let total: u64 = (0..sample.rows()).map(|row| sample.examples(row)).sum();
         // The golden ratio spreads the probes evenly, whatever period the file has.
         let place = |probe: u64| {
-            (u128::from(probe.wrapping_mul(0x9e37_79b9_7f4a_7c15)) * u128::from(total) >> 64) as u64
+            ((u128::from(probe.wrapping_mul(0x9e37_79b9_7f4a_7c15)) * u128::from(total)) >> 64)
+                as u64
         };
         let probes = sample.rows_at((1..=PROBES as u64).map(place).filter(|_| total > 0).collect());
         let repeated = Vec::from_iter(

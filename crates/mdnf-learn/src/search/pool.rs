@@ -15,6 +15,9 @@ use super::copies::{Evidence, Repeat, find_repeats, input_keys};
 use super::objective::{Cell, STRATA};
 use crate::part::Part;
 
+/// Values in order, each with its row.
+type Bin = Vec<(f64, u32)>;
+
 /// Each input stands once for each label, and each binary digit of its evidence.
 pub(crate) struct Pool<'a> {
     pub(crate) language: &'a Language<'a>,
@@ -38,7 +41,7 @@ pub(crate) struct Pool<'a> {
     /// Where a row with each one's input stands in the sample.
     pub(crate) origin: Vec<u32>,
     /// For each attribute, the rows between each two of its thresholds, by value.
-    bins: Vec<Vec<OnceLock<Vec<(f64, u32)>>>>,
+    bins: Vec<Vec<OnceLock<Bin>>>,
     sign_votes: OnceLock<[usize; 2]>,
     work: AtomicU64,
 }

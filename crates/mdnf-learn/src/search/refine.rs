@@ -68,12 +68,14 @@ pub(crate) fn rivals(cover: &Cover, rule: &Rule) -> Vec<(Conjunction, Literal)> 
         .collect()
 }
 
+type Lazy<'s, T> = LazyCell<T, Box<dyn FnOnce() -> T + 's>>;
+
 struct Step<'s, 'a> {
     cover: &'s Cover<'a>,
     rule: &'s Rule,
     level: Option<usize>,
     /// For each condition, the rows that fail only it.
-    near: LazyCell<Vec<Vec<u64>>, Box<dyn FnOnce() -> Vec<Vec<u64>> + 's>>,
+    near: Lazy<'s, Vec<Vec<u64>>>,
 }
 
 /// What a rule would save on some rows, and on those of them where each variable is 1.
