@@ -125,6 +125,8 @@ constants! {
     siblings_tried: usize = 64,
     /// Among siblings, a rule dearer than this share of the mean is replaced when completing.
     doubtful: f64 = 0.9,
+    /// Labels do not look clean if more than this share of the covered rows are false alarms.
+    clean_alarms: f64 = 0.005,
     /// Completing is given up when it heads for this many times its budget.
     give_up: f64 = 1.3,
 

@@ -266,8 +266,8 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
             }
             Move::Complete => {
                 let is_few = cover.misfits() as f64 <= 2.0 * CONFIG.noise_price;
-                let looks_clean = cover.pool.is_quiet
-                    || cover.looks_clean() && self.unexplained() < CONFIG.nearly_explained;
+                let looks_clean = cover.looks_clean()
+                    && (cover.pool.is_quiet || self.unexplained() < CONFIG.nearly_explained);
                 let is_new = !cover.objective.exact && !self.records[next as usize].is_tried;
                 is_new && cover.misfits() > 0 && (is_few || looks_clean)
             }
