@@ -35,4 +35,4 @@ pub use radius::examples_needed;
 pub use row_sums::row_sums;
 pub use set_counts::{MarkedRows, Run, SetCounts};
 pub use spectrum::Spectrum;
-pub use weighted::WeightedRows;
+pub use weighted::{WeightedRows, listing::list_rows};

@@ -3,11 +3,12 @@
 use std::hint::select_unpredictable;
 use std::ops::{Range, RangeInclusive};
 
-use fearless_simd::{mask8x64, prelude::*, u8x64, u16x32};
+use fearless_simd::prelude::*;
 use mdnf_core::{Cube, LINE_BITS, LINE_WORDS, Line, Rows, cover_lines};
 
 use super::WeightedRows;
 use super::by_column::load_bits;
+use super::listing::{SPARE, list_ones};
 
 /// Bytes of rows in a block, which every set visits while it is in the second cache.
 const BLOCK_BYTES: usize = 1 << 20;
@@ -50,7 +51,7 @@ pub(super) fn count<S: Simd>(
     let vectors = row_words.div_ceil(lanes);
     let mut sums = vec![[S::i32s::splat(simd, 0); 32]; jobs.len() * vectors];
     let mut mask = vec![Line::default(); block_words / LINE_WORDS + 1];
-    let mut listed = vec![0; block_words.min(rows.rows().div_ceil(64)) * 64 + 64];
+    let mut listed = vec![0; block_words.min(rows.rows().div_ceil(64)) * 64 + SPARE];
     let mut summed_rows = 0;
     for run in &weighted.runs {
         let span = run.words.start.max(lines.start * LINE_WORDS)
@@ -81,46 +82,6 @@ pub(super) fn count<S: Simd>(
         }
     }
     drain(simd, &mut sums, jobs);
-}
-
-/// Writes the positions of the set bits to `listed`, which has 64 spare places, and counts them.
-#[inline(always)]
-fn list_ones<S: Simd>(simd: S, mask: &[u64], listed: &mut [u16]) -> usize {
-    let mut len = 0;
-    if S::u64s::LEN == LINE_WORDS {
-        // Only AVX-512 compresses in one instruction; emulating it is slower than the loop below.
-        let positions = u8x64::from_fn(simd, |lane| lane as u8);
-        let mut first = u16x32::splat(simd, 0);
-        for &word in mask {
-            let (low, high) = positions.compress(mask8x64::from_bitmask(simd, word)).widen();
-            let (count, listed) = (word.count_ones() as usize, &mut listed[len..len + 64]);
-            // Wide stores that overlap are slow, and most words have few ones.
-            (low + first).split().0.store_slice(&mut listed[..16]);
-            if count > 16 {
-                (low + first).store_slice(&mut listed[..32]);
-                (high + first).store_slice(&mut listed[32..]);
-            }
-            len += count;
-            first += 64;
-        }
-        return len;
-    }
-    for (index, &word) in mask.iter().enumerate() {
-        let (mut rest, end) = (word, len + word.count_ones() as usize);
-        // Four at a time, needed or not, so that the branch is predictable.
-        loop {
-            for slot in &mut listed[len..len + 4] {
-                *slot = (index * 64) as u16 + rest.trailing_zeros() as u16;
-                rest &= rest.wrapping_sub(1);
-            }
-            len += 4;
-            if len >= end {
-                break;
-            }
-        }
-        len = end;
-    }
-    len
 }
 
 /// Sums one vector of each listed row of `block`, which ends in zeros.

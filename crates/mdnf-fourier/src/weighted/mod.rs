@@ -1,5 +1,6 @@
 mod by_column;
 pub(crate) mod by_row;
+pub(crate) mod listing;
 mod near_misses;
 
 use std::iter::zip;

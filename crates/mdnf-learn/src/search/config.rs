@@ -111,6 +111,8 @@ constants! {
     margin: f64 = 4.0,
     /// The most by which it may fall short while nothing is explained, as later terms make it cheaper.
     credit: f64 = 3.0,
+    /// About the price of one rule. It caps the credit that a first rule gets for those to come.
+    typical_price: f64 = 20.0,
     /// A seeded set is refined if it falls short by at most this share of its price. It buys most of
     /// the accuracy on tables.
     hope: f64 = 0.7,
@@ -153,6 +155,8 @@ constants! {
     hope_power: i32 = 6,
     /// Below this unexplained share, the baseline turns flat at a stall, and completing is tried.
     nearly_explained: f64 = 0.5,
+    /// Where labels look clean, rules must be pure until no more than this share is unexplained.
+    little_left: f64 = 0.1,
     /// Beside 1 for exploring, the share of vain work for each move that starts from rows.
     seeded_share: f64 = 0.25,
     /// The same for each move that starts from rules.

@@ -3,9 +3,11 @@
 use std::iter::zip;
 
 use mdnf_core::BitColumn;
+use mdnf_fourier::list_rows;
 
 use super::condition::Conjunction;
 use super::config::CONFIG;
+use super::groups::{Groups, count_cells, nonzero};
 use super::objective::{Cell, LEVELS, LIKELY, Objective, TOP, Tally, Uncovered};
 use super::pool::Pool;
 use super::prices::Prices;
@@ -53,21 +55,6 @@ pub(crate) struct Cover<'a> {
     uncovered: Uncovered,
     /// The sum of the prices at which rules came, less those at which rules went.
     paid: f64,
-}
-
-/// Rows in order of their cells.
-pub(crate) struct Groups {
-    pub(crate) tally: Tally,
-    rows: Vec<u32>,
-}
-
-impl Groups {
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (Cell, &[u32])> {
-        let mut rest = &self.rows[..];
-        self.tally.iter().map(move |&(cell, rows)| {
-            (cell, rest.split_off(..rows as usize).expect("the rows were tallied"))
-        })
-    }
 }
 
 impl<'a> Cover<'a> {
@@ -348,32 +335,43 @@ impl<'a> Cover<'a> {
     }
 
     pub(crate) fn tally(&self, mask: &[u64]) -> Tally {
-        nonzero(&self.count_cells(&self.list(mask)))
+        nonzero(&count_cells(&self.list(mask), &self.cells, self.counts.len()))
     }
 
     pub(crate) fn group(&self, mask: &[u64]) -> Groups {
         let listed = self.list(mask);
-        self.sort(listed.iter().copied(), self.count_cells(&listed))
+        self.pool.charge(4 * listed.len());
+        Groups::sort(&listed, &self.cells, self.counts.len())
     }
 
-    pub(crate) fn group_all(&self) -> Groups {
-        self.sort(0..self.cells.len() as u32, self.counts.clone())
-    }
-
-    /// A counting sort of `listed`, which has so many rows of each cell.
-    fn sort(&self, listed: impl ExactSizeIterator<Item = u32>, mut places: Vec<u32>) -> Groups {
-        let (tally, mut end) = (nonzero(&places), 0);
-        for &(cell, rows) in &tally {
-            (places[cell.index()], end) = (end, end + rows);
+    /// The rows that a rule of `level` would raise.
+    pub(crate) fn group_raised(&self, level: usize) -> Groups {
+        let is_raised = |cell: Cell| self.objective.raises(cell, level);
+        let is_covered = |cell: Cell| cell.level() > 0 && is_raised(cell);
+        let mut groups = match self.count(is_covered) {
+            0 => Groups::default(),
+            _ => self.group(self.mask(is_covered).words()),
+        };
+        // The others are still in their first cells, where they need no sorting.
+        let first_groups = self.pool.first_groups.get_or_init(|| {
+            let all = Vec::from_iter(0..self.pool.len() as u32);
+            Groups::sort(&all, &self.pool.cells, self.pool.cell_count)
+        });
+        for (cell, rows) in first_groups.iter().filter(|&(cell, _)| is_raised(cell)) {
+            let (start, count) = (groups.rows.len(), self.counts[cell.index()]);
+            groups.rows.extend(rows);
+            if count as usize != rows.len() {
+                let (kept, mut len) = (&mut groups.rows[start..], 0);
+                for &row in rows {
+                    kept[len] = row;
+                    len += usize::from(self.cells[row as usize] == cell);
+                }
+                groups.rows.truncate(start + len);
+            }
+            groups.tally.extend((count > 0).then_some((cell, count)));
+            self.pool.charge(rows.len());
         }
-        let mut rows = vec![0; listed.len()];
-        for row in listed {
-            let place = &mut places[self.cells[row as usize].index()];
-            rows[*place as usize] = row;
-            *place += 1;
-        }
-        self.pool.charge(4 * rows.len());
-        Groups { tally, rows }
+        groups
     }
 
     /// The rows whose cell is `wanted`.
@@ -385,50 +383,11 @@ impl<'a> Cover<'a> {
         BitColumn::from_bytes(&bytes).expect("each byte is 0 or 1")
     }
 
-    fn count_cells(&self, rows: &[u32]) -> Vec<u32> {
-        let mut counts = vec![0; self.counts.len()];
-        rows.iter().for_each(|&row| counts[self.cells[row as usize].index()] += 1);
-        counts
-    }
-
     /// The rows of `mask`, in no set order.
-    ///
-    /// It takes one bit from each word that has any left, since a loop over a word's bits mispredicts.
     fn list(&self, mask: &[u64]) -> Vec<u32> {
-        const BLOCK: usize = 64;
-        let mut rows = Vec::new();
-        let (mut words, mut firsts) = ([0_u64; BLOCK], [0_u32; BLOCK]);
-        for (block, start) in zip(mask.chunks(BLOCK), (0_u32..).step_by(64 * BLOCK)) {
-            let mut left = 0;
-            for (index, &word) in block.iter().enumerate() {
-                (words[left % BLOCK], firsts[left % BLOCK]) = (word, start + 64 * index as u32);
-                left += usize::from(word != 0);
-            }
-            while left > 0 {
-                let taken = std::mem::take(&mut left);
-                rows.extend(
-                    zip(&words[..taken], &firsts)
-                        .map(|(word, first)| first + word.trailing_zeros()),
-                );
-                for index in 0..taken {
-                    let rest = words[index] & (words[index] - 1);
-                    (words[left % BLOCK], firsts[left % BLOCK]) = (rest, firsts[index]);
-                    left += usize::from(rest != 0);
-                }
-            }
-        }
+        let rows = list_rows(mask, self.pool.backend);
         self.pool.charge(600 + 2 * mask.len() + 8 * rows.len());
         rows
     }
 }
 
-fn nonzero(counts: &[u32]) -> Tally {
-    let mut tally = Vec::with_capacity(32);
-    for (level, counts) in counts.as_chunks::<32>().0.iter().enumerate() {
-        if counts.iter().fold(0, |any, count| any | count) != 0 {
-            let cells = zip(32 * level.., counts).filter(|(_, rows)| **rows > 0);
-            tally.extend(cells.map(|(cell, &rows)| (Cell(cell as u16), rows)));
-        }
-    }
-    tally
-}

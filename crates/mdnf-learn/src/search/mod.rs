@@ -5,6 +5,7 @@ mod config;
 mod copies;
 mod cover;
 mod doubt;
+mod groups;
 mod grow;
 mod moves;
 mod objective;

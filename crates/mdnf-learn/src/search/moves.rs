@@ -43,9 +43,8 @@ impl Moves<'_, '_, '_> {
         let rows_are_cached = residual.is_cached();
         drop(residual);
         let candidates = self.appraise(&grown.sets, CONFIG.explored_hope);
-        let margin = pace.margin - self.context.credit;
-        let paying = candidates.iter().filter(|rule| rule.gain > margin).count();
-        let added = self.admit(candidates, margin, None);
+        let paying = candidates.iter().filter(|rule| self.pays(rule, pace.margin)).count();
+        let added = self.admit(candidates, pace.margin, None);
         self.cover.fit();
         let success = paying.max(added) as f32 / grown.paths.max(1) as f32;
         let saved = if added > 0 { (1.0 - self.cover.loss() / loss) as f32 } else { 0.0 };
@@ -110,7 +109,7 @@ impl Moves<'_, '_, '_> {
         let rule = self.improve(old.term.clone(), care);
         self.cover.objective.floor = floor;
         let is_kept =
-            cost_if_perfect.is_some() && rule.level == TOP || rule.gain > -self.context.credit;
+            cost_if_perfect.is_some() && rule.level == TOP || self.pays(&rule, 0.0);
         if is_kept {
             self.cover.add(Rule { refined_at, ..rule });
         }
@@ -147,14 +146,21 @@ impl Moves<'_, '_, '_> {
         let start = exact.price_of_rules();
         let (moves, mut seeds) =
             (&mut Moves { cover: &mut exact, context: self.context }, CONFIG.batch);
+        // Rows that the baseline expects are cheap to cover, and say little of what the rest will cost.
+        let surprise = |cover: &Cover| {
+            let open = cover.all().into_iter().filter(|(cell, _)| cell.label() > cell.level());
+            open.map(|(cell, rows)| f64::from(rows) * noisy.objective.loss(cell)).sum::<f64>()
+        };
         while moves.cover.misfits() > 0 {
             let (price, open) = (moves.cover.price_of_rules(), moves.cover.misfits());
+            let before = surprise(moves.cover);
             let by_siblings = if moves.has_siblings() { moves.cover_by_siblings(seeds) } else { 0 };
             let added = by_siblings
                 + if 4 * by_siblings > seeds.min(open) { 0 } else { moves.cover_rows(seeds, 0.0) };
             moves.cover.fit_prices();
             let (now, left) = (moves.cover.price_of_rules(), moves.cover.misfits());
-            let projected = now + (now - price) * left as f64 / (open - left).max(1) as f64;
+            let after = surprise(moves.cover);
+            let projected = now + (now - price) * after / (before - after).max(f64::EPSILON);
             debug!(
                 "without noise: {left} rows left, {:.0} nats projected against {:.0}",
                 projected - start,
@@ -178,6 +184,7 @@ impl Moves<'_, '_, '_> {
     /// the change unless it costs more.
     pub(crate) fn rebuild(&mut self) {
         let (cost, objective) = (self.cover.running_cost(), self.cover.objective.clone());
+        let cost = cost - self.context.credit * self.cover.rules.len() as f64;
         let removed = self.remove_some();
         let (kept, pool) = (self.cover.rules.len(), self.cover.pool);
         self.cover.fit();
@@ -215,7 +222,7 @@ impl Moves<'_, '_, '_> {
             .rev()
             .for_each(|index| self.refine_rule(index, Care::Thorough));
         self.cover.fit();
-        if self.cover.running_cost() > cost + 1e-6 || self.context.stopped {
+        if self.cover.running_cost() - self.context.credit * self.cover.rules.len() as f64 > cost + 1e-6 || self.context.stopped {
             (kept..self.cover.rules.len()).rev().for_each(|index| _ = self.cover.remove(index));
             removed.into_iter().rev().for_each(|rule| self.cover.add(rule));
             self.cover.objective = objective;
@@ -266,6 +273,12 @@ impl Moves<'_, '_, '_> {
         let shift = if matters { f64::INFINITY } else { cover.loss() - loss };
         cover.rules.iter_mut().for_each(|rule| rule.refined_at += shift);
         matters
+    }
+
+    /// Only a rule of the common rate gets credit, as only those get cheaper.
+    fn pays(&self, rule: &Rule, margin: f64) -> bool {
+        let is_common = || rule.level == TOP || rule.level.abs_diff(self.cover.median_level()) <= 1;
+        rule.gain > margin || rule.gain + self.context.credit > margin && is_common()
     }
 
     pub(crate) fn work(&self) -> f64 {
@@ -378,14 +391,14 @@ impl Moves<'_, '_, '_> {
 
     /// The rules of those `sets`, which come best first, that fall short by at most `hope` of their price.
     fn appraise(&mut self, sets: &[(f32, Cube)], hope: f64) -> Vec<Rule> {
-        let mut hopeful = Vec::new();
+        let (mut hopeful, credit) = (Vec::new(), self.context.credit);
         for sets in sets.chunks(CHUNK) {
             let (cover, before) = (&*self.cover, hopeful.len());
             let terms = sets.par_iter().map(|(_, set)| conjunction(set));
             let rules = terms
                 .with_min_len(1 + 20_000 / cover.pool.len().max(1))
                 .map(|term| cover.appraise(term));
-            hopeful.par_extend(rules.filter(|rule| rule.gain > -hope * rule.price));
+            hopeful.par_extend(rules.filter(|rule| rule.gain + credit > -hope * rule.price));
             if hopeful.len() == before || self.context.should_stop(cover) {
                 break;
             }
@@ -411,7 +424,7 @@ impl Moves<'_, '_, '_> {
                 continue;
             }
             let rule = self.improve(rule.term, Care::Candidate);
-            if rule.gain > margin && Some(&rule.term) != barred {
+            if self.pays(&rule, margin) && Some(&rule.term) != barred {
                 self.cover.add(rule);
                 added += 1;
             } else {

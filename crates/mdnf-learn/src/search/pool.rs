@@ -9,9 +9,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use fearless_simd::dispatch;
 use mdnf_core::{Backend, BitColumn, Columns, Cut, Rows, Var, ones};
 use mdnf_fourier::row_sums;
+use smallvec::SmallVec;
 
 use super::condition::{Condition, Conjunction, Language};
 use super::copies::{Evidence, Repeat, find_repeats, input_keys};
+use super::groups::Groups;
 use super::objective::{Cell, STRATA};
 use crate::part::Part;
 
@@ -25,6 +27,8 @@ pub(crate) struct Pool<'a> {
     pub(crate) columns: Columns,
     /// Each row's cell while no rule covers it.
     pub(crate) cells: Vec<Cell>,
+    /// The rows by those cells.
+    pub(crate) first_groups: OnceLock<Groups>,
     /// One more than the highest cell that a row can have.
     pub(crate) cell_count: usize,
     all: BitColumn,
@@ -118,6 +122,7 @@ impl<'a> Pool<'a> {
                 .iter()
                 .map(|attribute| bins(attribute.thresholds.len()))
                 .collect(),
+            first_groups: OnceLock::new(),
             sign_votes: OnceLock::new(),
             work: AtomicU64::new(0),
             rows,
@@ -182,11 +187,15 @@ impl<'a> Pool<'a> {
     pub(crate) fn cover_in(&self, term: &Conjunction, words: Range<usize>) -> Vec<u64> {
         let mut covered = self.all.words()[words.clone()].to_vec();
         self.charge(100 + covered.len() * (term.width() + 1) / 2);
-        for &condition in term.literals() {
-            let (column, flip) = self.column(condition);
+        for three in term.literals().chunks(3) {
+            // A short last chunk repeats a column, which is cheaper than a pass for each.
+            let columns = SmallVec::<[_; 3]>::from_iter(three.iter().map(|&at| self.column(at)));
+            let [a, b, c] = [0, 1, 2].map(|place| &columns[place % columns.len()]);
+            let bits = zip(&a.0[words.clone()], zip(&b.0[words.clone()], &c.0[words.clone()]));
+            let flips = [a.1, b.1, c.1];
             dispatch!(self.backend.level(), _ => {
-                for (covered, bits) in zip(&mut covered, &column[words.clone()]) {
-                    *covered &= bits ^ flip;
+                for (covered, (a, (b, c))) in zip(&mut covered, bits) {
+                    *covered &= (a ^ flips[0]) & (b ^ flips[1]) & (c ^ flips[2]);
                 }
             });
         }

@@ -7,7 +7,8 @@ use mdnf_core::{Cut, Literal, Var};
 use mdnf_fourier::column_sums;
 
 use super::condition::{Condition, Conjunction};
-use super::cover::{Cover, Groups, Rule};
+use super::cover::{Cover, Rule};
+use super::groups::Groups;
 
 /// A change must gain more than rounding could.
 const LEAST_GAIN: f64 = 1e-4;

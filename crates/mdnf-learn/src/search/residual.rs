@@ -41,8 +41,8 @@ impl Residual {
         rng: &mut impl Rng,
     ) -> Option<Self> {
         let (pool, objective) = (cover.pool, &cover.objective);
-        let all = cover.group_all();
-        let cells = Vec::from_iter(all.iter().filter(|&(cell, _)| objective.raises(cell, level)));
+        let all = cover.group_raised(level);
+        let cells = Vec::from_iter(all.iter());
         let mut groups = [Vec::new(), Vec::new()];
         let (rate, chance) =
             (objective.rate(level) as f32, |cell| objective.chance(cell).positive as f32);

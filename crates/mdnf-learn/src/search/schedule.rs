@@ -111,13 +111,11 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
     pub(crate) fn run(&mut self) -> Outcome {
         self.renew(f64::INFINITY);
         while !self.moves.context.should_stop(self.moves.cover) {
-            let credit = if self.moves.cover.objective.stratified {
-                CONFIG.credit * self.hope()
-            } else {
-                0.0
-            };
-            self.moves.context.credit = credit;
+            self.moves.context.credit = self.credit();
             self.moves.cover.raise_floor();
+            if self.is_spent() && !self.prefers_rows() {
+                self.pace.margin = 0.0;
+            }
             let next = self.next();
             if (next.is_none() || self.is_stalled()) && self.relax(next.is_none()) {
                 continue;
@@ -142,9 +140,10 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
                 }
                 let round = self.moves.explore(&self.pace, &mut self.tabu);
                 if self.prefers_rows() && self.pace.wants_rows(&round) {
-                    return Some(Outcome::WantsRows {
-                        factor: if round.success < 0.05 { 4 } else { 2 },
-                    });
+                    // Once terms have come and run out, only far more rows can show others.
+                    let is_exhausted = round.success == 0.0 && self.unexplained() < CONFIG.nearly_explained;
+                    let factor = if is_exhausted { 16 } else if round.success < 0.05 { 4 } else { 2 };
+                    return Some(Outcome::WantsRows { factor });
                 }
                 is_brisk = round.success > CONFIG.rare_success;
                 self.last_success.paths += self.pace.paths as f64;
@@ -212,14 +211,19 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
         if self.prefers_rows() {
             return false;
         }
-        if has_floor && !self.applies(Move::Complete)
+        let is_late = self.unexplained() < CONFIG.little_left;
+        let is_raised = self.moves.cover.objective.floor > 1;
+        if has_floor && (is_late || !is_raised) && !self.applies(Move::Complete)
             || is_over && (has_floor || self.pace.margin > 0.0)
         {
             debug!("any rate");
+            if is_raised && self.moves.cover.misfits() > 0 {
+                self.renew(f64::INFINITY);
+            }
+            self.records[Move::CoverRows as usize].is_tried &= !is_raised && self.pace.margin == 0.0;
             (self.moves.cover.objective.floor, self.pace.margin) = (0, 0.0);
-            self.records[Move::CoverRows as usize].is_tried = false;
         } else if self.moves.cover.objective.stratified
-            && (is_over || is_near || !self.moves.cover.has_one_rate())
+            && (is_over || is_late || is_near && !is_raised || !self.moves.cover.has_one_rate())
         {
             let has_changed = self.moves.flatten();
             debug!("flat baseline");
@@ -320,6 +324,17 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
     /// The less is explained, the likelier it is that terms are yet to be found.
     fn hope(&self) -> f64 {
         self.unexplained().powi(CONFIG.hope_power)
+    }
+
+    /// How much cheaper a rule will be once the others are found: they will share the price of its
+    /// width and rate, and rules have no order.
+    fn credit(&self) -> f64 {
+        if !self.moves.cover.objective.stratified {
+            return 0.0;
+        }
+        let explained = self.entropy * (1.0 - self.unexplained());
+        let growth = (self.entropy / (explained + CONFIG.typical_price)).max(1.0);
+        growth.ln() + CONFIG.credit * self.hope()
     }
 
     /// The cost, with prices at half, since each rule makes the next ones cheaper.
