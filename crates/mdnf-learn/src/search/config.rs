@@ -139,7 +139,7 @@ constants! {
     /// A success saves this share of the labels' code length,
     significant: f64 = 0.01,
     /// and this share of the rules'.
-    price_significant: f64 = 0.005,
+    price_significant: f64 = 0.01,
     /// The work that may pass without one, as a share of the work so far, while some rule is marginal.
     patience: f64 = 0.5,
     /// The same while none is.
@@ -155,7 +155,7 @@ constants! {
     hope_power: i32 = 6,
     /// Below this unexplained share, the baseline turns flat at a stall, and completing is tried.
     nearly_explained: f64 = 0.5,
-    /// Where labels look clean, rules must be pure until no more than this share is unexplained.
+    /// Below this share, it turns flat even if the labels look clean, and prices count in full.
     little_left: f64 = 0.1,
     /// Beside 1 for exploring, the share of vain work for each move that starts from rows.
     seeded_share: f64 = 0.25,

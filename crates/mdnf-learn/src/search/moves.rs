@@ -183,8 +183,10 @@ impl Moves<'_, '_, '_> {
     /// Large-neighbourhood search (Shaw, 1998): removes a few rules, covers their rows anew, and keeps
     /// the change unless it costs more.
     pub(crate) fn rebuild(&mut self) {
-        let (cost, objective) = (self.cover.running_cost(), self.cover.objective.clone());
-        let cost = cost - self.context.credit * self.cover.rules.len() as f64;
+        let credit = self.context.credit;
+        let cost_of = |cover: &Cover| cover.running_cost() - credit * cover.rules.len() as f64;
+        let (cost, objective) = (cost_of(self.cover), self.cover.objective.clone());
+        let was_perfect = self.cover.misfits() == 0;
         let removed = self.remove_some();
         let (kept, pool) = (self.cover.rules.len(), self.cover.pool);
         self.cover.fit();
@@ -222,7 +224,9 @@ impl Moves<'_, '_, '_> {
             .rev()
             .for_each(|index| self.refine_rule(index, Care::Thorough));
         self.cover.fit();
-        if self.cover.running_cost() - self.context.credit * self.cover.rules.len() as f64 > cost + 1e-6 || self.context.stopped {
+        // Whether a row is noise is for the sweep to say, which weighs one rule at a time.
+        let is_broken = was_perfect && self.cover.misfits() > 0;
+        if cost_of(self.cover) > cost + 1e-6 || is_broken || self.context.stopped {
             (kept..self.cover.rules.len()).rev().for_each(|index| _ = self.cover.remove(index));
             removed.into_iter().rev().for_each(|rule| self.cover.add(rule));
             self.cover.objective = objective;
@@ -278,7 +282,7 @@ impl Moves<'_, '_, '_> {
     /// Only a rule of the common rate gets credit, as only those get cheaper.
     fn pays(&self, rule: &Rule, margin: f64) -> bool {
         let is_common = || rule.level == TOP || rule.level.abs_diff(self.cover.median_level()) <= 1;
-        rule.gain > margin || rule.gain + self.context.credit > margin && is_common()
+        rule.gain > margin || rule.gain + self.context.credit.min(rule.price / 2.0) > margin && is_common()
     }
 
     pub(crate) fn work(&self) -> f64 {

@@ -79,6 +79,7 @@ pub(crate) struct Schedule<'m, 's, 'a, 'w> {
 struct Success {
     work: f64,
     potential: f64,
+    price_weight: f64,
     /// A running estimate of the fall since, which is cheaper than the potential.
     progress: f64,
     /// The paths explored since, and whether they have run out of new sets.
@@ -132,7 +133,7 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
         let (cost, loss, work) =
             (self.moves.cover.running_cost(), self.moves.cover.loss(), self.moves.work());
         let batch = CONFIG.batch << self.records[next as usize].doublings;
-        let (mut added, mut is_brisk) = (0, false);
+        let (mut added, mut is_brisk, weight) = (0, false, self.price_weight());
         match next {
             Move::Explore => {
                 if loss < CONFIG.tabu_life * self.loss_when_tabu_began {
@@ -163,7 +164,7 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
             cover.fit_prices();
             self.rules_when_priced = cover.rules.len();
         }
-        let progress = (cost - cover.running_cost() + loss - cover.loss()) / 2.0;
+        let progress = weight * (cost - cover.running_cost()) + (1.0 - weight) * (loss - cover.loss());
         let (rules, left, misfits) = (cover.rules.len(), cover.loss(), cover.misfits());
         debug!(
             "{next:?}: progress {progress:.1}, {rules} rules, loss {left:.1}, {misfits} misfits, work {:.3e}",
@@ -191,7 +192,8 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
         // The running estimate could drift for ever. The potential has a least value.
         if is_brisk && added > 0 || self.last_success.progress > needed {
             let potential = if is_brisk { f64::INFINITY } else { self.potential() };
-            if is_brisk || potential < self.last_success.potential - needed / 2.0 {
+            // Potentials at different weights do not compare.
+            if is_brisk || weight != self.last_success.price_weight || potential < self.last_success.potential - needed / 2.0 {
                 self.renew(potential);
             }
         }
@@ -200,7 +202,7 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
 
     /// Notes a success, after which every move may pay again.
     fn renew(&mut self, potential: f64) {
-        self.last_success = Success { work: self.moves.work(), potential, ..Success::default() };
+        self.last_success = Success { work: self.moves.work(), potential, price_weight: self.price_weight(), ..Success::default() };
         self.records.iter_mut().for_each(|record| record.is_tried = false);
     }
 
@@ -211,19 +213,18 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
         if self.prefers_rows() {
             return false;
         }
-        let is_late = self.unexplained() < CONFIG.little_left;
         let is_raised = self.moves.cover.objective.floor > 1;
-        if has_floor && (is_late || !is_raised) && !self.applies(Move::Complete)
+        // Beside a flat baseline, impure rules would take the rows of the pure terms yet to be found.
+        let is_near = is_near
+            && (self.unexplained() < CONFIG.little_left || !self.moves.cover.looks_clean());
+        if has_floor && !self.applies(Move::Complete)
             || is_over && (has_floor || self.pace.margin > 0.0)
         {
             debug!("any rate");
-            if is_raised && self.moves.cover.misfits() > 0 {
-                self.renew(f64::INFINITY);
-            }
             self.records[Move::CoverRows as usize].is_tried &= !is_raised && self.pace.margin == 0.0;
             (self.moves.cover.objective.floor, self.pace.margin) = (0, 0.0);
         } else if self.moves.cover.objective.stratified
-            && (is_over || is_late || is_near && !is_raised || !self.moves.cover.has_one_rate())
+            && (is_over || is_near || !self.moves.cover.has_one_rate())
         {
             let has_changed = self.moves.flatten();
             debug!("flat baseline");
@@ -337,10 +338,15 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
         growth.ln() + CONFIG.credit * self.hope()
     }
 
-    /// The cost, with prices at half, since each rule makes the next ones cheaper.
+    /// While much is unexplained, prices count half, since each rule makes the next ones cheaper.
+    fn price_weight(&self) -> f64 {
+        if self.unexplained() < CONFIG.little_left { 1.0 } else { 0.5 }
+    }
+
+    /// The cost, with prices at their weight.
     fn potential(&self) -> f64 {
         let cover = &*self.moves.cover;
-        cover.loss() + cover.noise_price() + cover.price_of_rules() / 2.0
+        cover.loss() + cover.noise_price() + cover.price_of_rules() * self.price_weight()
     }
 }
 
