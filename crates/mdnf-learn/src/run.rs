@@ -9,7 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use crate::contradiction::{find_conflict, find_contradiction};
 use crate::part::Part;
 use crate::rates::{Evaluated, Rated};
-use crate::search::{Context, Found, Language, Problem, Rule};
+use crate::search::{Context, Found, Language, Problem, Rule, TOP};
 use crate::trust::Outcome;
 use crate::truth_table::TruthTable;
 use crate::{Ending, Fit, Holdout, Learned, Learner, NearFit, Progress, Rates, Sufficiency, Trust};
@@ -155,7 +155,7 @@ impl Run<'_> {
         &self,
         problem: &Problem,
         training: &Part,
-        start: Vec<Rule>,
+        mut start: Vec<Rule>,
         context: &mut Context,
     ) -> (Found, Rated) {
         let (inputs, labels, backend) =
@@ -165,6 +165,12 @@ impl Run<'_> {
                 &(&Evaluated::new(rules, self.language, inputs, backend).covered() ^ labels),
             ) == 0
         };
+        if problem.exact && start.is_empty() {
+            // Pure terms can be told from chance ones only while errors are allowed.
+            let lenient = Problem { exact: false, is_specified: false, ..*problem };
+            let found = lenient.search(training, start, fits, context).rules.into_iter();
+            start = found.map(|rule| Rule { level: TOP, ..rule }).collect();
+        }
         let found = problem.search(training, start, fits, context);
         let rated = Evaluated::new(&found.rules, self.language, inputs, backend).rate(
             training,

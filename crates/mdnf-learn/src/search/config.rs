@@ -82,6 +82,8 @@ constants! {
     /// The share of its score that a set must keep when it grows. On fair coins a right literal
     /// doubles the score, and a wrong one halves it.
     keep: f32 = 0.9,
+    /// The same in thorough growth. It buys speed on thousands of wide terms.
+    keep_thorough: f32 = 0.64,
     /// A literal is dropped if the set keeps this share of its score without it.
     keep_on_dropping: f32 = 0.8,
     /// The scores of narrower sets are too noisy to tell an idle literal from a needed one.
@@ -156,7 +158,9 @@ constants! {
     /// Below this unexplained share, the baseline turns flat at a stall, and completing is tried.
     nearly_explained: f64 = 0.5,
     /// Below this share, it turns flat even if the labels look clean, and prices count in full.
-    little_left: f64 = 0.1,
+    little_left: f64 = 0.02,
+    /// Rules of many rates make it flat too, unless that would add this share to the labels' length.
+    strata_gain: f64 = 0.05,
     /// Beside 1 for exploring, the share of vain work for each move that starts from rows.
     seeded_share: f64 = 0.25,
     /// The same for each move that starts from rules.

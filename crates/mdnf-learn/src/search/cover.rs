@@ -216,6 +216,15 @@ impl<'a> Cover<'a> {
         bare.iter().map(|&(cell, rows)| f64::from(rows) * objective.loss(cell)).sum()
     }
 
+    /// Whether the number of ones still says much of the labels, as it does while terms are missing.
+    pub(crate) fn strata_matter(&self) -> bool {
+        let (all, mut flat) = (self.all(), self.objective.clone());
+        flat.stratified = false;
+        flat.fit(&all);
+        let loss: f64 = all.iter().map(|&(cell, rows)| f64::from(rows) * flat.loss(cell)).sum();
+        loss > (1.0 + CONFIG.strata_gain) * self.loss()
+    }
+
     /// While the labels look clean, keeps new rules from making errors, so that a broad, poor term
     /// cannot take the rows of many pure ones.
     pub(crate) fn raise_floor(&mut self) {
@@ -390,4 +399,3 @@ impl<'a> Cover<'a> {
         rows
     }
 }
-

@@ -28,7 +28,7 @@ pub(crate) enum Growth {
     /// By the likelihood ratio, for as long as that hardly falls. While many sets succeed, a new one
     /// is cheaper than mending one.
     Hasty,
-    /// The same, but pairs branch, and a set may drop a literal again.
+    /// The same, but it may fall further, pairs branch, and a set may drop a literal again.
     Thorough,
     /// By information gain, among the literals of one positive row, until no negative row is left.
     Seeded,
@@ -354,7 +354,8 @@ impl Batch<'_> {
                 (scores[var], negated[var]) = (if is_idle { 0.0 } else { score }, negate);
             }
         });
-        (scores, negated, CONFIG.keep * own)
+        let keep = if self.growth == Growth::Hasty { CONFIG.keep } else { CONFIG.keep_thorough };
+        (scores, negated, keep * own)
     }
 
     fn score_around(

@@ -124,6 +124,9 @@ impl Problem<'_> {
             let mut cover = Cover::new(&pool, objective, rules);
             let moves = &mut Moves { cover: &mut cover, context };
             let outcome = Schedule::new(moves, !subsample.is_whole()).run();
+            if moves.cover.misfits() == 0 {
+                moves.drop_redundant();
+            }
             let is_last = moves.context.stopped
                 || subsample.is_whole()
                 || moves.cover.misfits() == 0 && fits(&moves.cover.rules);

@@ -97,6 +97,19 @@ impl Moves<'_, '_, '_> {
         }
     }
 
+    /// Drops the rules that later ones have left with no row. Once there are no errors, no fall in
+    /// the loss marks them for a sweep.
+    pub(crate) fn drop_redundant(&mut self) {
+        let is_redundant = |cover: &Cover, index| cover.unique_rows(index) == 0;
+        let rules = (0..self.cover.rules.len()).into_par_iter().with_min_len(CHUNK);
+        let found: Vec<_> = rules.filter(|&index| is_redundant(self.cover, index)).collect();
+        for index in found.into_iter().rev() {
+            if is_redundant(self.cover, index) {
+                self.cover.remove(index);
+            }
+        }
+    }
+
     fn refine_rule(&mut self, index: usize, care: Care) {
         let (refined_at, floor) = (self.cover.loss(), self.cover.objective.floor);
         // The price of noise is no part of any one rule's gain.
@@ -108,8 +121,7 @@ impl Moves<'_, '_, '_> {
         self.cover.objective.floor = floor.min(old.level);
         let rule = self.improve(old.term.clone(), care);
         self.cover.objective.floor = floor;
-        let is_kept =
-            cost_if_perfect.is_some() && rule.level == TOP || self.pays(&rule, 0.0);
+        let is_kept = cost_if_perfect.is_some() && rule.level == TOP || self.pays(&rule, 0.0);
         if is_kept {
             self.cover.add(Rule { refined_at, ..rule });
         }
@@ -282,7 +294,8 @@ impl Moves<'_, '_, '_> {
     /// Only a rule of the common rate gets credit, as only those get cheaper.
     fn pays(&self, rule: &Rule, margin: f64) -> bool {
         let is_common = || rule.level == TOP || rule.level.abs_diff(self.cover.median_level()) <= 1;
-        rule.gain > margin || rule.gain + self.context.credit.min(rule.price / 2.0) > margin && is_common()
+        rule.gain > margin
+            || rule.gain + self.context.credit.min(rule.price / 2.0) > margin && is_common()
     }
 
     pub(crate) fn work(&self) -> f64 {
@@ -368,8 +381,8 @@ impl Moves<'_, '_, '_> {
         let residual =
             rows.first().and_then(|_| Residual::new(cover, level, thinning, &mut context.rng));
         let Some(residual) = residual else { return Vec::new() };
-        let starts = rows.iter().map(|&row| Path::around(&residual, row)).collect();
         let paths = rows.len().max(CONFIG.rebuild_seeds);
+        let starts = rows.iter().map(|&row| Path::around(&residual, row)).collect();
         let should_stop = || context.should_stop(cover);
         let grown = grow(
             cover,

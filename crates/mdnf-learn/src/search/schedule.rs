@@ -69,6 +69,7 @@ pub(crate) struct Schedule<'m, 's, 'a, 'w> {
     /// The code length of the labels under no rules.
     entropy: f64,
     rules_when_priced: usize,
+    most_rules: usize,
     /// The work spent on rebuilding, which could go on gaining a little for very long.
     rebuilding: f64,
     last_success: Success,
@@ -103,6 +104,7 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
             loss_when_tabu_began: f64::INFINITY,
             entropy: moves.cover.entropy(),
             rules_when_priced: moves.cover.rules.len(),
+            most_rules: moves.cover.rules.len(),
             rebuilding: 0.0,
             last_success: Success::default(),
             moves,
@@ -142,8 +144,14 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
                 let round = self.moves.explore(&self.pace, &mut self.tabu);
                 if self.prefers_rows() && self.pace.wants_rows(&round) {
                     // Once terms have come and run out, only far more rows can show others.
-                    let is_exhausted = round.success == 0.0 && self.unexplained() < CONFIG.nearly_explained;
-                    let factor = if is_exhausted { 16 } else if round.success < 0.05 { 4 } else { 2 };
+                    let is_exhausted = round.success == 0.0 && self.is_near();
+                    let factor = if is_exhausted {
+                        16
+                    } else if round.success < 0.05 {
+                        4
+                    } else {
+                        2
+                    };
                     return Some(Outcome::WantsRows { factor });
                 }
                 is_brisk = round.success > CONFIG.rare_success;
@@ -164,7 +172,8 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
             cover.fit_prices();
             self.rules_when_priced = cover.rules.len();
         }
-        let progress = weight * (cost - cover.running_cost()) + (1.0 - weight) * (loss - cover.loss());
+        let progress =
+            weight * (cost - cover.running_cost()) + (1.0 - weight) * (loss - cover.loss());
         let (rules, left, misfits) = (cover.rules.len(), cover.loss(), cover.misfits());
         debug!(
             "{next:?}: progress {progress:.1}, {rules} rules, loss {left:.1}, {misfits} misfits, work {:.3e}",
@@ -189,11 +198,18 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
             },
         };
         self.last_success.progress += progress;
+        // Among thousands of terms none is significant by itself, but each makes the next easier.
+        if rules > self.most_rules && !self.is_near() && self.moves.cover.has_one_rate() {
+            (self.most_rules, self.last_success.paths) = (rules, 0.0);
+        }
         // The running estimate could drift for ever. The potential has a least value.
         if is_brisk && added > 0 || self.last_success.progress > needed {
             let potential = if is_brisk { f64::INFINITY } else { self.potential() };
             // Potentials at different weights do not compare.
-            if is_brisk || weight != self.last_success.price_weight || potential < self.last_success.potential - needed / 2.0 {
+            if is_brisk
+                || weight != self.last_success.price_weight
+                || potential < self.last_success.potential - needed / 2.0
+            {
                 self.renew(potential);
             }
         }
@@ -202,29 +218,36 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
 
     /// Notes a success, after which every move may pay again.
     fn renew(&mut self, potential: f64) {
-        self.last_success = Success { work: self.moves.work(), potential, price_weight: self.price_weight(), ..Success::default() };
+        self.last_success = Success {
+            work: self.moves.work(),
+            potential,
+            price_weight: self.price_weight(),
+            ..Success::default()
+        };
         self.records.iter_mut().for_each(|record| record.is_tried = false);
     }
 
     /// Lifts the next of the restrictions that keep early mistakes out, and says whether there was one.
     fn relax(&mut self, is_over: bool) -> bool {
-        let (is_near, has_floor) =
-            (self.unexplained() < CONFIG.nearly_explained, self.moves.cover.objective.floor > 0);
+        let has_floor = self.moves.cover.objective.floor > 0;
         if self.prefers_rows() {
             return false;
         }
         let is_raised = self.moves.cover.objective.floor > 1;
         // Beside a flat baseline, impure rules would take the rows of the pure terms yet to be found.
-        let is_near = is_near
+        let is_near = self.is_near()
             && (self.unexplained() < CONFIG.little_left || !self.moves.cover.looks_clean());
         if has_floor && !self.applies(Move::Complete)
             || is_over && (has_floor || self.pace.margin > 0.0)
         {
             debug!("any rate");
-            self.records[Move::CoverRows as usize].is_tried &= !is_raised && self.pace.margin == 0.0;
+            self.records[Move::CoverRows as usize].is_tried &=
+                !is_raised && self.pace.margin == 0.0;
             (self.moves.cover.objective.floor, self.pace.margin) = (0, 0.0);
         } else if self.moves.cover.objective.stratified
-            && (is_over || is_near || !self.moves.cover.has_one_rate())
+            && (is_over
+                || is_near
+                || !self.moves.cover.has_one_rate() && !self.moves.cover.strata_matter())
         {
             let has_changed = self.moves.flatten();
             debug!("flat baseline");
@@ -271,8 +294,7 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
             }
             Move::Complete => {
                 let is_few = cover.misfits() as f64 <= 2.0 * CONFIG.noise_price;
-                let looks_clean = cover.looks_clean()
-                    && (cover.pool.is_quiet || self.unexplained() < CONFIG.nearly_explained);
+                let looks_clean = cover.looks_clean() && (cover.pool.is_quiet || self.is_near());
                 let is_new = !cover.objective.exact && !self.records[next as usize].is_tried;
                 is_new && cover.misfits() > 0 && (is_few || looks_clean)
             }
@@ -299,9 +321,12 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
     fn is_spent(&self) -> bool {
         let (in_vain, effort) =
             (self.moves.work() - self.last_success.work, self.moves.context.effort);
+        // What is unexplained in clean labels is surely terms.
+        let is_sure = !self.is_near() && self.moves.cover.looks_clean();
+        let hope = if is_sure { 1.0 } else { self.hope() };
         let has_paths = !self.can_grow
             && self.applies(Move::Explore)
-            && self.last_success.paths < effort * self.hope() * CONFIG.hopeful_paths;
+            && self.last_success.paths < effort * hope * CONFIG.hopeful_paths;
         in_vain > effort * CONFIG.most_work || in_vain > self.patience() && !has_paths
     }
 
@@ -320,6 +345,10 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
     /// The share of the labels' code length that the rules leave.
     fn unexplained(&self) -> f64 {
         (self.moves.cover.loss() / self.entropy.max(1.0)).min(1.0)
+    }
+
+    fn is_near(&self) -> bool {
+        self.unexplained() < CONFIG.nearly_explained
     }
 
     /// The less is explained, the likelier it is that terms are yet to be found.
