@@ -36,7 +36,7 @@ pub use oracle::{Oracle, Replay};
 pub use pages::zeroed_words;
 pub use point::Point;
 pub use probability::Probabilities;
-pub use repeats::{Cells, Repeats, mix};
+pub use repeats::{Cells, Repeats, greatest_common_divisor, mix};
 pub use rows::Rows;
 pub use sample::Sample;
 pub use signed::{Literal, SignedDnf};

@@ -1,5 +1,6 @@
 //! Whether equal rows are independent examples of one input, or copies of one example.
 
+use std::collections::BTreeMap;
 use std::iter::zip;
 
 use crate::{Backend, Rows, Sample, Var, ones};
@@ -8,8 +9,10 @@ use crate::{Backend, Rows, Sample, Var, ones};
 const PROBES: usize = 64;
 /// An input repeats far more often than chance allows if it does so this many times as often.
 const EXCESS: f64 = 20.0;
-/// Rows are copies if at least one example in this many is of such an input.
+/// Rows are copies if the probes meet one such input for so many of them.
 const SHARE: usize = 8;
+/// Or if so many inputs all come a multiple of some number of times, which is no chance either.
+const MULTIPLES: usize = 16;
 
 /// The cells of a column that a sample does not hold. Equal cells give equal numbers.
 pub type Cells<'a> = Box<dyn Fn(usize) -> u64 + 'a>;
@@ -39,12 +42,13 @@ impl Repeats<'_> {
                 as u64
         };
         let probes = sample.rows_at((1..=PROBES as u64).map(place).filter(|_| total > 0).collect());
-        let repeated = Vec::from_iter(
-            probes
-                .into_iter()
-                .map(|row| (row, self.examples_like(row) - 1))
-                .filter(|probe| probe.1 > 0),
-        );
+        let inputs_met = BTreeMap::from_iter(probes.into_iter().map(|row| self.rows_like(row)));
+        let divisor = inputs_met.values().copied().fold(0, greatest_common_divisor);
+        if inputs_met.len() >= MULTIPLES && divisor > 1 {
+            return true;
+        }
+        let others = inputs_met.into_iter().map(|(row, examples)| (row, examples - 1));
+        let repeated = Vec::from_iter(others.filter(|probe| probe.1 > 0));
         if SHARE * repeated.len() < PROBES {
             return false;
         }
@@ -86,9 +90,10 @@ impl Repeats<'_> {
         (0..rows.rows()).map(key).collect()
     }
 
-    fn examples_like(&self, row: usize) -> u64 {
+    /// The first row with the input of `row`, and the examples that have it.
+    fn rows_like(&self, row: usize) -> (usize, u64) {
         const BLOCK: usize = 32;
-        let (inputs, mut examples) = (self.sample.inputs(), 0);
+        let (inputs, mut first_alike, mut examples) = (self.sample.inputs(), row, 0);
         let flips = Vec::from_iter(
             Var::all(inputs.vars()).map(|var| u64::from(!inputs.get(row, var)).wrapping_neg()),
         );
@@ -105,9 +110,12 @@ impl Repeats<'_> {
                 ones(&alike).map(|bit| 64 * first + bit).take_while(|&other| other < inputs.rows());
             let rows =
                 rows.filter(|&other| self.others.iter().all(|cells| cells(other) == cells(row)));
-            examples += rows.map(|other| self.sample.examples(other)).sum::<u64>();
+            for other in rows {
+                first_alike = first_alike.min(other);
+                examples += self.sample.examples(other);
+            }
         }
-        examples
+        (first_alike, examples)
     }
 }
 
@@ -118,4 +126,9 @@ pub fn mix(seed: u64) -> u64 {
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     bits ^ bits >> 31
+}
+
+/// The largest number that divides both.
+pub fn greatest_common_divisor(first: u64, second: u64) -> u64 {
+    if second == 0 { first } else { greatest_common_divisor(second, first % second) }
 }

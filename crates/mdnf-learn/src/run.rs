@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use mdnf_core::{BitColumn, Dnf, Sample, SignedDnf};
+use mdnf_core::{BitColumn, Dnf, Sample, SignedDnf, mix};
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -20,6 +20,8 @@ const EXHAUSTIVE_VARS: usize = 16;
 /// shorter with at most this share of the literals.
 const NEAR_ERRORS: f64 = 0.1;
 const FAR_SHORTER: f64 = 0.5;
+/// It is looked for in about so many rows.
+const NEAR_ROWS: u64 = 1 << 16;
 
 pub(crate) struct Run<'a> {
     pub(crate) learner: &'a Learner,
@@ -65,6 +67,7 @@ impl Run<'_> {
         let problem = Problem {
             language: self.language,
             is_specified,
+            is_clean: false,
             max_terms,
             exact: exact && conflict.is_none(),
             backend,
@@ -166,8 +169,8 @@ impl Run<'_> {
             ) == 0
         };
         if problem.exact && start.is_empty() {
-            // Pure terms can be told from chance ones only while errors are allowed.
-            let lenient = Problem { exact: false, is_specified: false, ..*problem };
+            // True terms can be told from chance ones only while rows may be left uncovered.
+            let lenient = Problem { exact: false, is_clean: true, is_specified: false, ..*problem };
             let found = lenient.search(training, start, fits, context).rules.into_iter();
             start = found.map(|rule| Rule { level: TOP, ..rule }).collect();
         }
@@ -216,8 +219,11 @@ impl Run<'_> {
         formula: &SignedDnf,
         context: &mut Context,
     ) -> Option<NearFit> {
+        let (mut part, share) = (Part::whole(self.sample), u64::MAX / self.sample.rows() as u64);
+        let is_left_out = |&row: &usize| mix(row as u64) > share.saturating_mul(NEAR_ROWS);
+        (0..self.sample.rows()).filter(is_left_out).for_each(|row| part.set(row, 0));
         let Rated { formula: shorter, fit, .. } =
-            self.search(problem, &Part::whole(self.sample), Vec::new(), context).1;
+            self.search(problem, &part, Vec::new(), context).1;
         let (errors, rarer) =
             (fit.missed + fit.false_alarms, fit.positives.min(fit.examples - fit.positives));
         let is_near = errors > 0 && errors as f64 <= NEAR_ERRORS * rarer as f64;

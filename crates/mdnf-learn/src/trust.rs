@@ -108,6 +108,14 @@ impl Trust {
         let missed_bound =
             test.bound(count(&|label, predicted| label && !predicted), count(&|label, _| label));
 
+        // Each input is held out once, however often it comes, so errors on common ones could hide.
+        let seen = |errors, trials| match holdout.are_copies {
+            true => Test { held, taken_in: 0 }.bound(errors, trials),
+            false => 0.0,
+        };
+        let error_bound = error_bound.max(seen(fit.missed + fit.false_alarms, fit.examples));
+        let missed_bound = missed_bound.max(seen(fit.missed, fit.positives));
+
         let (rarest_seen, unexplained) = (outcome.rarest_seen(), outcome.unexplained(backend));
         let rows = if ending == Ending::CutShort {
             Sufficiency::Unknown

@@ -104,7 +104,9 @@ fn a_stopped_search_keeps_its_terms_and_says_so() {
     let rules = learned.formula.terms().len() + learned.rates.others.len();
     assert!((5..target.terms().len()).contains(&rules));
     let Fit { missed, false_alarms, positives, examples, .. } = learned.fit;
-    assert!(missed + false_alarms <= positives.min(examples - positives));
+    // The constant is chosen on the training rows, so the others can differ from it by chance.
+    let chance = 2 * learned.trust.held_out.isqrt();
+    assert!(missed + false_alarms <= positives.min(examples - positives) + chance);
 }
 
 #[test]

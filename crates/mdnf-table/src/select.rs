@@ -4,9 +4,22 @@ use itertools::Itertools;
 use mdnf_core::{BitColumn, Columns, Sample, Var};
 
 use crate::table::{Place, Target};
-use crate::{Categories, Column, Table, flag};
+use crate::{Categories, Column, Error, Table, flag};
 
 impl Table {
+    /// A copy in which each row has its number of `counts`, without those that have none.
+    ///
+    /// # Errors
+    /// If the counts add up past the limit.
+    ///
+    /// # Panics
+    /// If there is not one for each row.
+    pub fn recounted(&self, counts: &[u64]) -> Result<Self, Error> {
+        let part = self.select(&counts.iter().map(|&count| count > 0).collect());
+        let counts = counts.iter().copied().filter(|&count| count > 0).collect();
+        Ok(Self { packed: part.packed.with_counts(counts)?, ..part })
+    }
+
     /// A copy of the rows where `keep` is 1. It knows all the labels that this table does.
     ///
     /// # Panics

@@ -1,3 +1,5 @@
+use mdnf_core::greatest_common_divisor;
+
 use crate::Error;
 
 /// Fractional weights are rounded to this share of their mean.
@@ -20,8 +22,4 @@ pub(crate) fn to_counts(weights: &[f64]) -> Result<(Vec<u64>, Option<f64>), Erro
     // A count is evidence, so equal weights must come to one example a row.
     let unit = counts.iter().copied().fold(0, greatest_common_divisor);
     Ok((counts.iter().map(|count| count / unit).collect(), Some(mean / STEPS * unit as f64)))
-}
-
-fn greatest_common_divisor(first: u64, second: u64) -> u64 {
-    if second == 0 { first } else { greatest_common_divisor(second, first % second) }
 }

@@ -1,7 +1,8 @@
 use std::collections::HashMap;
+use std::iter::zip;
 use std::ops::ControlFlow;
 
-use mdnf_core::BitColumn;
+use mdnf_core::{BitColumn, mix};
 use mdnf_learn::{Ending, Progress};
 use mdnf_table::{Classes, Confusion, Error, Table};
 use rand::SeedableRng;
@@ -38,9 +39,9 @@ pub struct Fold {
 
 impl Fitter {
     /// Deals the rows into `folds` parts, at random but evenly by class, and predicts each part
-    /// from the others. Thresholds and the class to describe are chosen anew each time. A row goes
-    /// into one part with its whole count, and with its copies if inputs repeat far more often than
-    /// chance allows.
+    /// from the others. Thresholds and the class to describe are chosen anew each time. The examples
+    /// of a counted row are dealt singly. But if inputs repeat far more often than chance allows,
+    /// copies stay together, as does a row's weight.
     ///
     /// # Errors
     /// As [`fit`](Self::fit) and [`CrossValidation::check`].
@@ -55,8 +56,10 @@ impl Fitter {
         let choices = Classes::choices(table, self.positive.as_deref())?;
         let labels = choices[0].positives(table)?;
         let repeats = table.repeats();
-        let keys =
-            if repeats.are_copies() { repeats.keys() } else { (0..table.rows() as u64).collect() };
+        let are_copies = repeats.are_copies();
+        let keys = if are_copies { repeats.keys() } else { (0..table.rows() as u64).collect() };
+        let counts =
+            repeats.sample.counts().filter(|_| !are_copies && table.weight_unit().is_none());
         let mut order = Vec::from_iter(0..table.rows());
         order.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
         order.sort_by_key(|&row| labels.get(row));
@@ -69,11 +72,30 @@ impl Fitter {
             return Err(Error::Folds { folds, rows: fold_of.len() });
         }
 
+        let parts = |fold: usize| {
+            let is_held = |key: &u64| fold_of[key] == fold;
+            let Some(counts) = counts else {
+                let held: BitColumn = keys.iter().map(is_held).collect();
+                return Ok::<_, Error>([table.select(&!&held), table.select(&held)]);
+            };
+            // A row's first spare example goes to its own fold, and each other to a random one.
+            let held = zip(&keys, counts).map(|(key, &count)| {
+                let (folds, spare) = (folds as u64, count % folds as u64);
+                let is_dealt = |&at: &u64| match at {
+                    0 => is_held(key),
+                    _ => mix(mix(seed ^ key) ^ at) % folds == fold as u64,
+                };
+                count / folds + (0..spare).filter(is_dealt).count() as u64
+            });
+            let held = Vec::from_iter(held);
+            let rest = Vec::from_iter(zip(counts, &held).map(|(count, held)| count - held));
+            Ok([table.recounted(&rest)?, table.recounted(&held)?])
+        };
         let run = |fold: usize, watch: &mut Watch| {
-            let held_out: BitColumn = keys.iter().map(|key| fold_of[key] == fold).collect();
-            let fitted = self.fit_one_of(&table.select(&!&held_out), &choices, watch)?;
+            let [training, held] = parts(fold)?;
+            let fitted = self.fit_one_of(&training, &choices, watch)?;
             let model = fitted.model;
-            let confusion = model.score(&table.select(&held_out))?;
+            let confusion = model.score(&held)?;
             Ok(Fold {
                 confusion: if model.classes == choices[0] {
                     confusion

@@ -112,3 +112,16 @@ fn threads_that_share_out_the_rows_count_as_one_does() {
     });
     assert_eq!(one, three);
 }
+
+#[test]
+fn listed_rows_are_the_set_bits() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    for (words, density) in [(0, 0.5), (1, 1.0), (127, 0.01), (129, 0.04), (300, 0.3), (300, 1.0)] {
+        let mut word =
+            |_| (0..64).fold(0, |word, _| word << 1 | u64::from(rng.random_bool(density)));
+        let mask = Vec::from_iter((0..words).map(&mut word));
+        let mut listed = listing::list_rows(&mask, Backend::best());
+        listed.sort_unstable();
+        assert!(listed.into_iter().map(|row| row as usize).eq(mdnf_core::ones(&mask)));
+    }
+}

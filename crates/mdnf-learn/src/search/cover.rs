@@ -236,8 +236,9 @@ impl<'a> Cover<'a> {
     pub(crate) fn looks_clean(&self) -> bool {
         let false_alarms = self.count(|cell| cell.label() == 0 && cell.level() > 0) as f64;
         let covered = self.count(|cell| cell.level() > 0) as f64;
-        (self.pool.is_quiet || self.median_level() == TOP)
-            && false_alarms <= CONFIG.clean_alarms * covered + CONFIG.noise_price
+        self.objective.is_clean
+            || (self.pool.is_quiet || self.median_level() == TOP)
+                && false_alarms <= CONFIG.clean_alarms * covered + CONFIG.noise_price
     }
 
     /// Whether the rules look like terms of one formula under noise: most have about one rate.

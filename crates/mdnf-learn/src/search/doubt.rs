@@ -5,6 +5,7 @@ use std::iter::zip;
 use mdnf_core::{Literal, Var};
 
 use super::condition::{Condition, Conjunction};
+use super::config::CONFIG;
 use super::cover::{Cover, EXACT_LOSS, Rule};
 use super::objective::TOP;
 use super::refine::rivals;
@@ -32,7 +33,10 @@ pub(crate) fn weak_rules(cover: &mut Cover) -> Vec<bool> {
     let is_weak = |index: usize| {
         let Rule { term, level, gain, price, .. } = &cover.rules[index];
         let may_negate = term.literals().iter().any(|at| at.literal.negated);
-        let luck = log_alternatives(cover, term.width(), may_negate) + PLAIN;
+        // A threshold that has moved could have gone to any gap between two rows.
+        let moved = term.literals().iter().filter(|at| at.moved().is_some()).count() as f64;
+        let gaps = (cover.pool.len() as f64 / CONFIG.distinct_thresholds).max(1.0);
+        let luck = log_alternatives(cover, term.width(), may_negate) + moved * gaps.ln() + PLAIN;
         let is_needed = |&condition: &Condition| {
             cover.refutes(&term.without(condition), (*level).min(NEARLY_PURE))
         };

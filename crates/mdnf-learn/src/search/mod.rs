@@ -79,7 +79,9 @@ pub(crate) struct Problem<'a> {
     pub(crate) max_terms: usize,
     /// Whether the labels are known to be right.
     pub(crate) exact: bool,
-    /// Whether, beyond that, no other inputs matter.
+    /// Whether only terms without errors are wanted, though rows may be left uncovered.
+    pub(crate) is_clean: bool,
+    /// Whether no other inputs matter.
     pub(crate) is_specified: bool,
     pub(crate) backend: Backend,
 }
@@ -113,6 +115,7 @@ impl Problem<'_> {
             subsample.grow(usize::MAX);
         }
         let (mut objective, mut rules) = (Objective::new(start.is_empty(), self.exact), start);
+        objective.is_clean = self.is_clean;
         let mut evidence = Evidence::ONCE;
         loop {
             let pool = Pool::new(part, self.language, &subsample.rows(), evidence, self.backend);
@@ -132,7 +135,7 @@ impl Problem<'_> {
                 || moves.cover.misfits() == 0 && fits(&moves.cover.rules);
             let may_weigh = evidence == Evidence::ONCE
                 && moves.cover.misfits() > 0
-                && !self.exact
+                && !(self.exact || self.is_clean)
                 && !moves.context.stopped;
             if !is_last {
                 subsample.grow(if let Outcome::WantsRows { factor } = outcome {

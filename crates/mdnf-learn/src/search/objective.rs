@@ -93,6 +93,8 @@ pub(crate) struct Objective {
     pub(crate) stratified: bool,
     /// Whether the labels are known to be right.
     pub(crate) exact: bool,
+    /// Whether they are, though errors are allowed for now.
+    pub(crate) is_clean: bool,
     /// The lowest level that a new rule may have for now. Once it is 0, it stays so.
     pub(crate) floor: usize,
     /// Whether the second code counts.
@@ -148,6 +150,7 @@ impl Objective {
             first_level: [1; STRATA],
             stratified,
             exact,
+            is_clean: false,
             floor: stratified.into(),
             counts_errors: !stratified && !exact,
             label_weight: 0.0,

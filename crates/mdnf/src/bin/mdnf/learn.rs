@@ -5,13 +5,14 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use mdnf::Model;
 use mdnf::io::TableFile;
+use serde_json::Value;
 
 use crate::algorithm::Choice;
 use crate::console::{self, Console};
 use crate::files::{self, Destination};
 use crate::report::Outcome;
 use crate::saving::Format;
-use crate::table::Table;
+use crate::table::{Table, row_key};
 use crate::verdict::Verdict;
 
 #[derive(Args)]
@@ -79,8 +80,9 @@ impl Learn {
 }
 
 /// The lines of the examples that `model` gets wrong.
-fn misfit_lines(model: &Model, TableFile { table, lines, .. }: &TableFile) -> Result<Vec<u64>> {
+fn misfit_lines(model: &Model, data: &TableFile) -> Result<Vec<Value>> {
+    let table = &data.table;
     let (misfit, counts) =
         (&model.predict(table)? ^ &model.classes.positives(table)?, table.repeats().sample);
-    Ok(misfit.ones().filter(|&row| counts.count(row) > 0).map(|row| lines.line(row)).collect())
+    Ok(misfit.ones().filter(|&row| counts.count(row) > 0).map(|row| row_key(data, row)).collect())
 }

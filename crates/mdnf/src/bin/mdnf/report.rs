@@ -25,7 +25,7 @@ pub struct Outcome {
     pub learned: Found,
     pub verdict: Verdict,
     /// The lines of the misfit rows, if they were asked for.
-    pub suspects: Option<Vec<u64>>,
+    pub suspects: Option<Vec<Value>>,
     pub reading: Duration,
     pub learning: Duration,
 }
@@ -52,7 +52,13 @@ impl Outcome {
         match self.suspects.as_deref() {
             None | Some([]) => Ok(()),
             Some(lines) => {
-                writeln!(out, "Lines that the formula gets wrong: {}", lines.iter().format(", "))
+                let kind = if lines[0].is_string() { "Inputs" } else { "Lines" };
+                let plain = |key: &Value| key.as_str().map_or_else(|| key.to_string(), Into::into);
+                writeln!(
+                    out,
+                    "{kind} that the formula gets wrong: {}",
+                    lines.iter().map(plain).format(", ")
+                )
             }
         }
     }

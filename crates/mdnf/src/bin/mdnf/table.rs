@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use clap::{Args, ValueEnum};
-use mdnf::Model;
 use mdnf::io::{
     CsvOptions, Decimal, Note, Streamed, TableFile, Target, open, read_model, read_table,
     stream_table,
 };
 use mdnf::table::Error;
+use mdnf::{Model, Var};
+use serde_json::Value;
 
 use crate::console::Console;
 use crate::files::{self, blame, input_name};
@@ -97,14 +98,17 @@ impl Table {
             return anyhow!("{file}: {error} with --positive, or another --target chosen{hint}");
         }
         if let Some(&Error::Contradiction { positive_row, negative_row, is_same }) = cause {
-            let [positive, negative] = [positive_row, negative_row].map(|row| data.lines.line(row));
-            let (relation, formula) = if is_same {
-                ("has the input", "formula")
-            } else {
-                ("meets every condition", "monotone formula")
+            let clash = match is_same {
+                true => "has the input of",
+                false => has_all_of(data),
             };
+            let ([here, row], formula) = (
+                row_at(&file, data, negative_row),
+                if is_same { "formula" } else { "monotone formula" },
+            );
+            let other = row_name(data, positive_row);
             return anyhow!(
-                "{file}:{negative}: this row {relation} of line {positive}, but the other label, so no {formula} fits both exactly"
+                "{here}: {row} {clash} {other} and the other label, so no {formula} fits both exactly"
             );
         }
         match cause.and_then(Error::row) {
@@ -142,4 +146,35 @@ impl Table {
             ..CsvOptions::default()
         }
     }
+}
+
+/// A row's line or, in the truth table of a PLA, where it has none, its input.
+pub fn row_key(data: &TableFile, row: usize) -> Value {
+    let bits = data.table.repeats().sample.inputs();
+    match data.lines.line(row) {
+        0 => String::from_iter(
+            Var::all(bits.vars()).map(|var| ["0", "1"][usize::from(bits.get(row, var))]),
+        )
+        .into(),
+        line => line.into(),
+    }
+}
+
+pub fn row_name(data: &TableFile, row: usize) -> String {
+    match row_key(data, row) {
+        Value::String(bits) => format!("the input {bits}"),
+        line => format!("line {line}"),
+    }
+}
+
+/// Where a message about a row points, and what it calls the row.
+pub fn row_at(file: &str, data: &TableFile, row: usize) -> [String; 2] {
+    match data.lines.line(row) {
+        0 => [file.into(), row_name(data, row)],
+        line => [format!("{file}:{line}"), "this row".into()],
+    }
+}
+
+pub fn has_all_of(data: &TableFile) -> &'static str {
+    if data.table.is_binary() { "has every 1 of" } else { "meets every condition of" }
 }

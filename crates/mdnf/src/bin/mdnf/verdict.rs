@@ -9,6 +9,7 @@ use mdnf::io::TableFile;
 use mdnf::learn::Sufficiency;
 
 use crate::algorithm::Found;
+use crate::table::{has_all_of, row_at, row_name};
 use crate::text::percent;
 
 /// What is said about an ending.
@@ -59,11 +60,12 @@ impl Verdict {
             Ending::Contradiction { positive_row, negative_row } => {
                 let [positive, negative] =
                     [positive_row, negative_row].map(|row| data.lines.line(row));
-                let shares =
-                    if data.table.is_binary() { "has every 1" } else { "meets every condition" };
+                let ([here, row], other) =
+                    (row_at(file, data, negative_row), row_name(data, positive_row));
                 let warning = format!(
-                    "{file}:{negative}: no monotone DNF fits: this row is labelled {no}, \
-                     yet it {shares} of line {positive}, which is labelled {yes}"
+                    "{here}: no monotone DNF fits: {row} is labelled {no}, \
+                     yet it {} {other}, which is labelled {yes}",
+                    has_all_of(data)
                 );
                 Self {
                     remark: Some(Remark::Warning(warning)),
@@ -81,6 +83,9 @@ impl Verdict {
                         (Some(Sufficiency::TooFew | Sufficiency::Unknown), share) => format!(
                             "Unexplained: {share} of the labels are noise, or follow terms not found."
                         ),
+                        (_, share) if found.is_monotone => format!(
+                            "Noise: about {share} of the labels follow no rule that --monotone allows."
+                        ),
                         (_, share) => format!(
                             "Noise: about {share} of the labels follow no rule that was found."
                         ),
@@ -92,7 +97,7 @@ impl Verdict {
                 headline: Some(
                     "Limited: --max-terms or --max-width keeps the formula from fitting.".into(),
                 ),
-                remark: why_constant("no term within the limits does better"),
+                remark: why_constant("no term within the limits pays for itself"),
                 ..plain("limited")
             },
             Ending::NoStructure => unfinished(
