@@ -11,6 +11,8 @@ pub struct Attribute<'a> {
     pub numbers: Option<Numbers<'a>>,
     /// Increasing. The first variables say, in this order, whether the number is at least each.
     pub thresholds: Vec<f64>,
+    /// What the numbers count.
+    pub scale: Scale,
 }
 
 /// A column of numbers, in which NaN is a missing cell.
@@ -59,13 +61,44 @@ impl Numbers<'_> {
     }
 }
 
-impl Cut {
-    /// A number of few digits that is above `low` and at most `high`.
-    pub fn between(low: f64, high: f64) -> f64 {
+/// What the numbers of a column count, which decides the thresholds that are round.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Scale {
+    /// Anything that is written in decimals.
+    #[default]
+    Decimal,
+    /// Seconds since some midnight.
+    Clock,
+}
+
+impl Scale {
+    /// A round number that is above `low` and at most `high`.
+    ///
+    /// Where the gap allows, a short decimal is on the same side of it in 32 bits as in 64, and it
+    /// is `high` itself only if that is whole.
+    pub fn between(self, low: f64, high: f64) -> f64 {
         let [low, high] = [low, high].map(|bound| bound.clamp(f64::MIN, f64::MAX));
-        let rounded = (0..f64::DIGITS as usize)
-            .flat_map(|digits| [low.midpoint(high), high].map(|near| format!("{near:.digits$e}")))
-            .filter_map(|text| text.parse().ok());
-        [0.0].into_iter().chain(rounded).find(|&cut| low < cut && cut <= high).unwrap_or(high)
+        let (middle, is_inside) = (low.midpoint(high), |&cut: &f64| low < cut && cut <= high);
+        let steps = [86_400.0, 21_600.0, 3600.0, 900.0, 60.0, 1.0];
+        let on_clock = steps.map(|step| ((middle / step + 0.5).floor()) * step).into_iter();
+        let top = low.abs().max(high.abs()).log10().floor().clamp(-400.0, 400.0) as i32;
+        let decimals = (top - 16..=top).rev().flat_map(|power| {
+            // Only positive powers of ten are exact.
+            let [up, down] = [power.max(0), (-power).max(0)].map(|power| 10_f64.powi(power));
+            let nearest = (middle * down / up).round();
+            [0.0, 1.0, -1.0, 2.0, -2.0].map(|offset| (nearest + offset) * up / down)
+        });
+        let margin = |value: f64| value.abs() * f64::from(f32::EPSILON);
+        let is_safe = |&cut: &f64| {
+            f64::from(cut as f32) >= cut
+                && cut > low + margin(low)
+                && (cut < high - margin(high) || cut.fract() == 0.0)
+        };
+        let plain = [0.0].into_iter().chain(on_clock.filter(|_| self == Self::Clock));
+        plain
+            .chain(decimals.clone().filter(is_safe))
+            .chain(decimals)
+            .find(is_inside)
+            .unwrap_or(high)
     }
 }

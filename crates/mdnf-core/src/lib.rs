@@ -24,7 +24,7 @@ mod transpose;
 mod var;
 
 pub use aligned::{AlignedWords, LINE_BITS, LINE_WORDS, Line};
-pub use attribute::{Attribute, Cut, Numbers};
+pub use attribute::{Attribute, Cut, Numbers, Scale};
 pub use backend::Backend;
 pub use bit_column::{BitColumn, ones};
 pub use columns::Columns;

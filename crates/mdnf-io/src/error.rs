@@ -23,6 +23,11 @@ impl Error {
         &self.kind
     }
 
+    #[cfg(feature = "parquet")]
+    pub(crate) fn without_line(self) -> Self {
+        self.kind.into()
+    }
+
     /// The message as `file:line: cause`, or `file: cause`.
     pub fn in_file(&self, file: impl fmt::Display) -> String {
         match self.line {
@@ -66,6 +71,16 @@ pub enum ErrorKind {
     GzipBomb,
     #[error("the file holds NUL bytes, so it is not text; save it as UTF-8, plain or gzipped")]
     NotText,
+    #[error(
+        "the file is {0}, which cannot be read here; tables are delimited text, ARFF, LIBSVM, PLA, Parquet or Excel, and only text may be gzipped"
+    )]
+    OtherFormat(&'static str),
+    #[error("the {format} file cannot be read: {cause}")]
+    Unreadable { format: &'static str, cause: String },
+    #[error(
+        "column {name:?} holds {found}, expected flags, numbers, words or dates; skip it with --ignore"
+    )]
+    ColumnType { name: String, found: String },
     #[error("the file is empty")]
     Empty,
     #[error("the line is longer than the limit of {} MiB", LINE_LIMIT >> 20)]
@@ -73,6 +88,12 @@ pub enum ErrorKind {
 
     #[error("a quote opens in this row and never closes")]
     UnclosedQuote,
+    #[error(
+        "a quote opens in this row and closes inside a cell of a later line; remove it, or double it within quotes"
+    )]
+    StrayQuote,
+    #[error("no row has a label")]
+    NoLabels,
     #[error("there are more columns than the limit of {COLUMN_LIMIT}")]
     TooManyColumns,
     #[error("there are more rows than the limit of {ROW_LIMIT}; merge equal rows and give --count")]
@@ -136,6 +157,10 @@ pub enum ErrorKind {
     BadFeature(String),
     #[error("the row gives feature {0} twice")]
     RepeatedIndex(usize),
+    #[error(
+        "the model counts its columns by position, and the file does not show whether its indices start at 0 or 1; give --first-index"
+    )]
+    FirstIndex,
 
     #[error(
         "found {0:?}, expected .i or .o (once each), .p, .ilb, .ob, .type or .e, with its value"

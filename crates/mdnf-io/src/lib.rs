@@ -21,8 +21,11 @@ pub use graph::{NumberedGraph, read_graph};
 pub use model::{MODEL_VERSION, read_model, write_model};
 pub use output::Output;
 pub use pla::{EXPANSION_LIMIT, write_pla};
-pub use sql::write_sql;
+pub use sql::{Dialect, write_sql, write_sql_for};
+#[cfg(feature = "arrow")]
+pub use table::arrow::ArrowColumn;
 pub use table::{
-    CATEGORY_LIMIT, CELL_LIMIT, ROW_LIMIT, Streamed, TableFile, read_table, stream_table,
+    CATEGORY_LIMIT, CELL_LIMIT, ROW_LIMIT, Streamed, TableFile, read_batches, read_table,
+    read_table_at, stream_table,
 };
 pub use text::{LINE_LIMIT, UNZIPPED_LIMIT, UNZIPPED_RATIO_LIMIT, open, printable, printable_json};

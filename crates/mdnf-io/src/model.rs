@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Read, Write};
 use std::num::NonZeroUsize;
 
-use mdnf_table::{Classes, Condition, Evidence, Heading, Model, Rule, Spelling, Test, Value};
-use serde::{Deserialize, Serialize};
+use mdnf_table::{
+    Classes, Condition, Evidence, Form, Heading, Kind, Model, Rule, Spelling, Test, Value,
+};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::text::{Blocks, printable, printable_json};
 use crate::{Error, ErrorKind, read_dnf};
@@ -75,6 +77,47 @@ struct ModelFile {
     match_by_name: bool,
     columns: Vec<String>,
     spellings: BTreeMap<String, Spelling>,
+    /// New in version 2.
+    #[serde(default)]
+    types: BTreeMap<String, TypeEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct TypeEntry(#[serde(with = "FormEntry")] Form);
+
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Form", deny_unknown_fields)]
+struct FormEntry {
+    #[serde(rename = "type", serialize_with = "write_kind", deserialize_with = "read_kind")]
+    kind: Kind,
+    #[serde(default, skip_serializing_if = "is_default")]
+    missing: Vec<String>,
+    #[serde(default, skip_serializing_if = "is_default", rename = "open")]
+    is_open: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    words: Option<Vec<String>>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    marks: String,
+    #[serde(default, skip_serializing_if = "is_default", rename = "decimal_comma")]
+    has_decimal_comma: bool,
+    #[serde(default, skip_serializing_if = "is_default", rename = "zoned")]
+    is_zoned: bool,
+    #[serde(default, skip_serializing_if = "is_default", rename = "padded")]
+    is_padded: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
+    source_name: Option<String>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+fn write_kind<S: Serializer>(kind: &Kind, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(kind.name())
+}
+
+fn read_kind<'de, D: Deserializer<'de>>(source: D) -> Result<Kind, D::Error> {
+    String::deserialize(source)?.parse().map_err(serde::de::Error::custom)
 }
 
 #[derive(Serialize, Deserialize)]
@@ -142,6 +185,7 @@ impl ModelFile {
             examples: rule.evidence,
         };
         let spelling = |column: &Heading| Some((column.name.clone(), column.spelling.clone()?));
+        let form = |column: &Heading| Some((column.name.clone(), TypeEntry(*column.form.clone()?)));
         let Classes { target, positive, others } = model.classes.clone();
         Self {
             format: FORMAT.into(),
@@ -157,6 +201,7 @@ impl ModelFile {
             match_by_name: model.is_named,
             columns: model.columns.iter().map(|column| column.name.clone()).collect(),
             spellings: model.columns.iter().filter_map(spelling).collect(),
+            types: model.columns.iter().filter_map(form).collect(),
         }
     }
 
@@ -193,7 +238,11 @@ impl ModelFile {
         if !(0.0..=0.5).contains(&baseline) {
             return Err(format!("its baseline is {baseline}, expected 0 to 0.5"));
         }
-        let heading = |name| Heading { spelling: self.spellings.remove(&name), name };
+        let heading = |name| Heading {
+            spelling: self.spellings.remove(&name),
+            form: self.types.remove(&name).map(|entry| entry.0.into()),
+            name,
+        };
         Ok(Model {
             columns: self.columns.into_iter().map(heading).collect(),
             is_named: self.match_by_name,

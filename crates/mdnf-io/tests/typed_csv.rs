@@ -6,7 +6,7 @@ use std::fmt::Write;
 
 use common::{gzip, utf16};
 use mdnf_io::{CsvOptions, Decimal, Note, Target, Variables, read_table};
-use mdnf_table::{Column, Table};
+use mdnf_table::{Column, Kind, Table};
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -32,7 +32,7 @@ fn clean(names: [&str; 3]) -> Table {
     let table = Table::builder(4)
         .column(names[0], Column::Numbers(vec![1.5, 20.0, -3.25, 4.0]))
         .column(names[1], words(["red", "dark blue", "red", "?"]))
-        .column(names[2], words(["yes", "no", "yes", "no"]))
+        .column(names[2], Column::Numbers(vec![1.0, 0.0, 1.0, 0.0]))
         .target("y", words(["a", "b", "a", "b"]));
     table.build().unwrap()
 }
@@ -119,11 +119,11 @@ fn what_is_ambiguous_names_the_option_that_settles_it() {
 }
 
 #[test]
-fn a_models_columns_of_words_stay_words() {
+fn columns_that_are_said_to_hold_words_stay_words() {
     let options = CsvOptions {
         target: Target::None,
         variables: Variables::Named(vec!["code".into()]),
-        words: vec!["code".into()],
+        types: vec![("code".into(), Kind::Word)],
         ..CsvOptions::default()
     };
     let expected = Table::builder(2).column("code", words(["007", "1.50"])).build().unwrap();
@@ -138,10 +138,6 @@ fn likely_slips_are_noted() {
         read_table(slips.as_bytes(), &options).unwrap().notes,
         [Note::TotalRow { line: 6 }, Note::Lookalikes { position: 1, lines: [2, 4] }]
     );
-
-    let text = format!("a,y\n{}4o,1\n", "37,0\n".repeat(20));
-    let notes = read_table(text.as_bytes(), &CsvOptions::default()).unwrap().notes;
-    assert_eq!(notes, [Note::WordAmongNumbers { position: 1, line: 22 }]);
 }
 
 #[test]

@@ -19,6 +19,7 @@ pub struct Learner {
     pub(crate) max_width: usize,
     pub(crate) exact: bool,
     pub(crate) backend: Backend,
+    screened_out: usize,
 }
 
 /// What a [`Learner`] found.
@@ -151,6 +152,7 @@ impl Default for Learner {
             max_terms: usize::MAX,
             max_width: usize::MAX,
             exact: false,
+            screened_out: 0,
             backend: Backend::best(),
         }
     }
@@ -242,6 +244,13 @@ impl Learner {
         self.learn_typed(sample, &[], true, &self.hold_out(&sample.into()), watch)
     }
 
+    /// Says that the sample's variables were picked by their labels, and how many `columns` lost.
+    /// A term must then beat the luck of those too.
+    #[must_use]
+    pub fn screened_out(self, columns: usize) -> Self {
+        Self { screened_out: columns, ..self }
+    }
+
     /// Learns from a sample whose variables test the columns of a table, as `attributes` say. It may
     /// move thresholds. `signed` allows negations. The bounds hold if the variables were chosen without the
     /// examples that `holdout` keeps back.
@@ -256,7 +265,8 @@ impl Learner {
         holdout: &Holdout,
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Learned<SignedDnf> {
-        let language = &Language::new(sample.vars(), attributes, signed, self.max_width);
+        let language = &mut Language::new(sample.vars(), attributes, signed, self.max_width);
+        language.screened_out = self.screened_out;
         Run { learner: self, sample, language }.learn(holdout, &mut watch)
     }
 }

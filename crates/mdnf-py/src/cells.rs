@@ -1,122 +1,270 @@
-//! NumPy arrays as a table.
+//! NumPy arrays and Arrow streams as a table.
 
 use std::iter::zip;
 use std::mem::take;
 use std::sync::Arc;
 
-use mdnf::io::CELL_LIMIT;
+use arrow_array::ffi_stream::RecordBatchStreamReader;
+use arrow_array::{ArrayRef, RecordBatchReader};
+use mdnf::io::{ArrowColumn, CELL_LIMIT};
+use mdnf::table::cell::{Raw, Reading, Typed};
 use mdnf::table::{Categories, Column};
-use mdnf::{BitColumn, Columns, Sample, Var};
-use numpy::ndarray::{ArrayView1, ArrayView2, Axis};
-use numpy::{PyReadonlyArray1, PyReadonlyArray2};
+use mdnf::{BitColumn, Sample, Var};
+use numpy::PyReadonlyArray1;
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
+use pyo3::types::{PyCapsule, PyFloat, PyString};
+use rayon::prelude::*;
 
-use crate::work::{invalid, invalid_table};
-
-/// The rows of a C-order matrix that are taken apart at once, so that they stay in the cache.
-const BLOCK_ROWS: usize = 512;
+use crate::matrix::Matrix;
+use crate::memory::require;
+use crate::model::Model;
+use crate::work::{invalid, invalid_table, run};
 
 /// Gathers columns from left to right.
 #[pyclass(module = "mdnf._native")]
 pub struct Cells {
     rows: usize,
-    columns: Vec<Column>,
+    columns: Vec<Source>,
 }
 
-#[derive(FromPyObject)]
-enum Matrix<'py> {
-    U8(PyReadonlyArray2<'py, u8>),
-    F64(PyReadonlyArray2<'py, f64>),
-    I64(PyReadonlyArray2<'py, i64>),
-    F32(PyReadonlyArray2<'py, f32>),
-    I32(PyReadonlyArray2<'py, i32>),
+enum Source {
+    Raw(Raw),
+    Arrow(Box<ArrowColumn>, Vec<ArrayRef>),
+    /// No rule reads it.
+    Unread,
 }
 
 #[pymethods]
 impl Cells {
+    /// `packed_rows` are those that every column will need a bit for.
     #[new]
-    fn new(rows: usize, columns: usize) -> PyResult<Self> {
-        check_size(rows, columns)?;
-        Ok(Self { rows, columns: Vec::new() })
+    fn new(rows: usize, columns: usize, packed_rows: usize) -> PyResult<Self> {
+        check_size(packed_rows, columns)?;
+        require(2 * size_of::<Source>() * columns)?;
+        Ok(Self { rows, columns: Vec::with_capacity(columns + 1) })
     }
 
-    fn add_numbers(&mut self, py: Python<'_>, matrix: Matrix<'_>) {
-        macro_rules! detached {
-            ($split:expr, $matrix:expr) => {{
-                let view = $matrix.as_array();
-                py.detach(|| $split(view))
-            }};
-        }
-        self.columns.extend(match matrix {
-            Matrix::U8(cells) => detached!(split_bytes, cells),
-            Matrix::F64(cells) => detached!(|view| split(view, |cell: f64| cell), cells),
-            Matrix::I64(cells) => detached!(|view| split(view, |cell: i64| cell as f64), cells),
-            Matrix::F32(cells) => detached!(|view| split::<f32>(view, f64::from), cells),
-            Matrix::I32(cells) => detached!(|view| split::<i32>(view, f64::from), cells),
-        });
-    }
-
-    fn add_words(&mut self, words: Vec<String>, codes: PyReadonlyArray1<'_, u32>) -> PyResult<()> {
-        self.columns.push(Column::Categories(Categories::from_codes(words, codes.as_slice()?)));
+    fn add_numbers(
+        &mut self,
+        py: Python<'_>,
+        matrix: Matrix<'_>,
+        are_booleans: bool,
+    ) -> PyResult<()> {
+        let raw = if are_booleans { Raw::Booleans } else { Raw::Plain };
+        self.columns.extend(matrix.columns(py)?.into_iter().map(raw).map(Source::Raw));
         Ok(())
     }
 
+    fn add_dates(&mut self, seconds: PyReadonlyArray1<'_, f64>, is_zoned: bool) -> PyResult<()> {
+        require(8 * self.rows)?;
+        self.columns.push(Source::Raw(Raw::Dates(seconds.as_array().to_vec(), is_zoned)));
+        Ok(())
+    }
+
+    fn add_words(
+        &mut self,
+        words: Vec<String>,
+        codes: PyReadonlyArray1<'_, u32>,
+        are_categories: bool,
+    ) -> PyResult<()> {
+        require(4 * self.rows + words.iter().map(|word| word.len() + 96).sum::<usize>())?;
+        let words = Categories::from_codes(words, codes.as_slice()?);
+        let raw = if are_categories {
+            Raw::Plain(Column::Categories(words))
+        } else {
+            Raw::Strings(words)
+        };
+        self.columns.push(Source::Raw(raw));
+        Ok(())
+    }
+
+    /// Adds `objects` if each is a string, None, NaN or `missing`, and says whether they were.
+    fn add_strings(
+        &mut self,
+        objects: PyReadonlyArray1<'_, Py<PyAny>>,
+        missing: &Bound<'_, PyAny>,
+    ) -> PyResult<bool> {
+        require(8 * self.rows)?;
+        let (mut words, mut codes) = (Categories::default(), Vec::with_capacity(self.rows));
+        // Equal cells are mostly one object, which is then known by its address.
+        let (mut recent, mut bytes, mut checked) = ([(0, 0); 1024], 0, 1 << 20);
+        for object in objects.as_array() {
+            let address = object.as_ptr() as usize;
+            let slot = &mut recent[(address >> 4 ^ address >> 14) % 1024];
+            if slot.0 != address {
+                let object = object.bind(missing.py());
+                *slot = match object.cast::<PyString>() {
+                    Ok(text) => {
+                        let (text, known) = (text.to_str()?, words.values().len());
+                        if bytes + text.len() > checked {
+                            checked = 2 * (bytes + text.len());
+                            require(checked)?;
+                        }
+                        let code = words.code_of(text);
+                        bytes += if code as usize == known { text.len() + 96 } else { 0 };
+                        (address, code)
+                    }
+                    Err(_) if object.is_none() || object.is(missing) => {
+                        (address, Categories::MISSING)
+                    }
+                    Err(_)
+                        if object.cast::<PyFloat>().is_ok_and(|number| number.value().is_nan()) =>
+                    {
+                        (address, Categories::MISSING)
+                    }
+                    Err(_) => return Ok(false),
+                };
+            }
+            codes.push(slot.1);
+        }
+        words.extend_codes(codes.into_iter());
+        self.columns.push(Source::Raw(Raw::Strings(words)));
+        Ok(true)
+    }
+
+    /// Adds a column for each of `is_read`. `frame` has those for which it is true.
+    fn add_arrow(&mut self, frame: &Bound<'_, PyAny>, is_read: Vec<bool>) -> PyResult<()> {
+        let capsule = frame.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
+        let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
+        #[expect(unsafe_code)]
+        // SAFETY: a capsule of that name holds a stream of Arrow's C interface, which is moved out of it.
+        let reader =
+            unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr().cast()) }.map_err(invalid)?;
+        let schema = reader.schema();
+        let batches = reader.collect::<Result<Vec<_>, _>>().map_err(invalid)?;
+        let mut fields = schema.fields().iter().enumerate();
+        for is_read in is_read {
+            let Some((at, field)) = is_read.then(|| fields.next()).flatten() else {
+                self.add_unread();
+                continue;
+            };
+            let (name, found) = (field.name(), field.data_type());
+            let refusal = || {
+                PyTypeError::new_err(format!(
+                    "column {name:?} holds {found}, expected numbers, words or dates"
+                ))
+            };
+            let chunks = batches.iter().map(|batch| batch.column(at).clone()).collect();
+            self.columns
+                .push(Source::Arrow(ArrowColumn::new(found).ok_or_else(refusal)?.into(), chunks));
+        }
+        Ok(())
+    }
+
+    /// A column of ones is packed if it has so many that it takes less room, or if `must_pack` says so.
     fn add_sparse(
         &mut self,
         py: Python<'_>,
         starts: Vec<usize>,
         rows: PyReadonlyArray1<'_, usize>,
         values: PyReadonlyArray1<'_, f64>,
+        must_pack: bool,
     ) -> PyResult<()> {
         let (rows, values, height) = (rows.as_slice()?, values.as_slice()?, self.rows);
+        require(32 * rows.len() + starts.len() * if must_pack { height / 8 + 128 } else { 32 })?;
         let column = |ends: &[usize]| {
             let (rows, values) = (rows.get(ends[0]..ends[1])?, values.get(ends[0]..ends[1])?);
-            // Packed at once, so that the cells of a 0/1 matrix are never all copied.
-            if values.iter().all(|&value| value == 1.0) && rows.iter().all(|&row| row < height) {
+            let are_ones =
+                || values.iter().all(|&value| value == 1.0) && rows.iter().all(|&row| row < height);
+            if (must_pack || 128 * rows.len() >= height) && are_ones() {
                 let mut bits = BitColumn::zeros(height);
                 bits.edit(|words| rows.iter().for_each(|row| words[row / 64] |= 1 << (row % 64)));
                 return Some(Column::Bits(bits));
             }
-            Some(Column::Sparse(zip(rows, values).map(|(&row, &value)| (row, value)).collect()))
+            let cells = zip(rows, values).map(|(&row, &value)| (row, value));
+            Some(Column::Sparse(cells.filter(|cell| cell.1 != 0.0).collect()))
         };
         let columns: Option<Vec<_>> = py.detach(|| starts.windows(2).map(column).collect());
-        self.columns.extend(columns.ok_or_else(|| invalid("the sparse matrix is malformed"))?);
+        let columns = columns.ok_or_else(|| invalid("the sparse matrix is malformed"))?;
+        self.columns.extend(columns.into_iter().map(Raw::Plain).map(Source::Raw));
         Ok(())
     }
 
-    fn add_zeros(&mut self) {
-        self.columns.push(Column::Bits(BitColumn::zeros(self.rows)));
+    fn add_unread(&mut self) {
+        self.columns.push(Source::Unread);
     }
 
-    /// Hands the columns over. With a `target`, the last of them holds the labels.
+    /// Hands the columns over. With a `target`, the last of them holds the labels. With a `model`,
+    /// they are its columns, and are read as it read them.
+    #[pyo3(signature = (names=None, target=None, weights=None, model=None, threads=1))]
     fn finish(
         &mut self,
         py: Python<'_>,
         names: Option<Vec<String>>,
         target: Option<String>,
         weights: Option<PyReadonlyArray1<'_, f64>>,
+        model: Option<&Model>,
+        threads: usize,
     ) -> PyResult<Table> {
-        let weights = weights.as_ref().map(|weights| weights.as_slice()).transpose()?;
-        let (mut columns, mut table) = (take(&mut self.columns), mdnf::Table::builder(self.rows));
-        py.detach(|| {
+        require(weights.as_ref().map_or(0, |_| 8 * self.rows))?;
+        let weights = weights.map(|weights| weights.as_array().to_vec());
+        let (mut columns, rows, model) =
+            (take(&mut self.columns), self.rows, model.map(|model| model.0.clone()));
+        let is_plain = |source: &Source| {
+            matches!(source, Source::Unread | Source::Raw(Raw::Plain(Column::Bits(_))))
+        };
+        let threads = if columns.iter().all(is_plain) { 1 } else { threads };
+        run(py, threads, move |_| {
+            let mut table = mdnf::Table::builder(rows);
             if let Some(name) = target {
-                table = table.target(name, columns.pop().ok_or_else(|| invalid("no labels"))?);
+                let Some(Source::Raw(Raw::Plain(labels))) = columns.pop() else {
+                    return Err(invalid("no labels"));
+                };
+                table = table.target(name, labels);
             }
             if let Some(weights) = weights {
-                table = table.weights(weights);
+                table = table.weights(&weights);
             }
-            let is_named = names.is_some();
-            let numbered = || Var::all(columns.len()).map(|var| var.to_string()).collect();
-            for (name, column) in zip(names.unwrap_or_else(numbered), columns) {
-                if has_infinity(&column) {
-                    return Err(invalid(format_args!(
-                        "column {name:?} holds infinity, expected a finite number or NaN"
-                    )));
+            let is_named = names.is_some() || model.as_ref().is_some_and(|model| model.is_named);
+            let own = model
+                .as_ref()
+                .map(|model| model.columns.iter().map(|column| column.name.clone()).collect());
+            let names = own
+                .or(names)
+                .unwrap_or_else(|| Var::all(columns.len()).map(|var| var.to_string()).collect());
+            let expected = model.map(|model| model.expectations());
+            let read = |(at, (source, name)): (usize, (Source, &String))| {
+                let reading = Reading {
+                    name,
+                    expected: expected.as_ref().and_then(|own| own.columns.get(&at)),
+                    ..Reading::default()
+                };
+                match expected.is_some() && reading.expected.is_none() {
+                    true => Ok(None),
+                    false => source.read(reading, rows),
                 }
-                table = table.column(name, column);
+            };
+            let typed: Vec<_> = columns.into_par_iter().zip(&names).enumerate().map(read).collect();
+            for (name, typed) in zip(names, typed) {
+                match typed? {
+                    Some(typed) => table = table.column(name, typed),
+                    None if is_named => {}
+                    None => table = table.column(name, Column::Sparse(Vec::new())),
+                }
             }
             Ok(Table(Arc::new(table.build().map_err(invalid_table)?.named(is_named))))
         })
+    }
+}
+
+impl Source {
+    fn read(self, reading: Reading, rows: usize) -> PyResult<Option<Typed>> {
+        let raw = match self {
+            Self::Unread => return Ok(None),
+            Self::Raw(raw) => Ok(raw),
+            Self::Arrow(mut column, chunks) => {
+                chunks.iter().try_for_each(|chunk| column.push(chunk)).map(|()| column.finish())
+            }
+        };
+        let (name, typed) = (reading.name, raw.and_then(|raw| reading.column(raw, rows)));
+        let typed = typed.map_err(|fault| invalid_table(fault.in_column(name)))?;
+        if has_infinity(&typed.column) {
+            return Err(invalid(format_args!(
+                "column {name:?} holds infinity, expected a finite number or NaN"
+            )));
+        }
+        Ok(Some(typed))
     }
 }
 
@@ -124,12 +272,19 @@ impl Cells {
 #[pyclass(frozen, module = "mdnf._native")]
 pub struct Table(pub Arc<mdnf::Table>);
 
+#[pymethods]
+impl Table {
+    fn notes(&self) -> Vec<String> {
+        self.0.notes().iter().map(ToString::to_string).collect()
+    }
+}
+
 /// The bits of a table that must have no other cells.
 pub fn sample_of(table: &mdnf::Table) -> PyResult<&Sample> {
     table.as_sample().ok_or_else(|| invalid("every cell and label must be 0 or 1"))
 }
 
-/// Holds arrays to the limit of files, since a failed allocation would end the interpreter.
+/// Holds arrays to the limit of files.
 pub fn check_size(rows: usize, columns: usize) -> PyResult<()> {
     // A column is padded to a line of 512 rows.
     if rows.max(512).saturating_mul(columns.max(1)) > CELL_LIMIT || columns > Var::LIMIT {
@@ -147,52 +302,4 @@ fn has_infinity(column: &Column) -> bool {
         Column::Sparse(cells) => cells.iter().any(|cell| cell.1.is_infinite()),
         Column::Bits(_) | Column::Categories(_) => false,
     }
-}
-
-fn split_bytes(matrix: ArrayView2<'_, u8>) -> Vec<Column> {
-    let (rows, vars) = matrix.dim();
-    let packed = match (matrix.t().as_slice(), matrix.as_slice()) {
-        (Some(bytes), _) => Columns::from_byte_columns(bytes, vars, rows).ok(),
-        (_, Some(bytes)) => Columns::from_byte_rows(bytes, vars, rows).ok(),
-        _ => None,
-    };
-    packed.map_or_else(|| split(matrix, f64::from), |packed| bit_columns(&packed))
-}
-
-/// The columns of `matrix`, read in the order in which it is stored.
-fn split<T: Copy>(matrix: ArrayView2<'_, T>, number: impl Fn(T) -> f64 + Copy) -> Vec<Column> {
-    // Any byte but 0 and 1 makes packing fail.
-    let byte = |&cell: &T| u8::from(number(cell) != 0.0) << u8::from(number(cell) != 1.0);
-    let (rows, vars) = matrix.dim();
-    if vars == 1 || matrix.strides()[0].abs() <= matrix.strides()[1].abs() {
-        let column = |cells: ArrayView1<'_, T>| {
-            let cells = cells.as_standard_layout();
-            let cells = cells.as_slice().unwrap_or_default();
-            BitColumn::from_bytes(&Vec::from_iter(cells.iter().map(byte))).map_or_else(
-                |_| Column::Numbers(cells.iter().copied().map(number).collect()),
-                Column::Bits,
-            )
-        };
-        return matrix.columns().into_iter().map(column).collect();
-    }
-    let blocks = || matrix.axis_chunks_iter(Axis(0), BLOCK_ROWS);
-    let pack = |block: ArrayView2<'_, T>| {
-        let bytes = block.as_standard_layout().map(byte);
-        Columns::from_byte_rows(bytes.as_slice()?, vars, block.nrows()).ok()
-    };
-    if let Some(parts) = blocks().map(pack).collect::<Option<Vec<_>>>() {
-        return bit_columns(&Columns::concat(vars, parts.iter()));
-    }
-    let mut columns = Vec::from_iter((0..vars).map(|_| Vec::with_capacity(rows)));
-    for block in blocks() {
-        for (column, cells) in zip(&mut columns, block.columns()) {
-            cells.iter().for_each(|&cell| column.push(number(cell)));
-        }
-    }
-    columns.into_iter().map(Column::Numbers).collect()
-}
-
-fn bit_columns(packed: &Columns) -> Vec<Column> {
-    let column = |var| Column::Bits(BitColumn::from_words(packed.column(var), packed.rows()));
-    Var::all(packed.vars()).map(column).collect()
 }

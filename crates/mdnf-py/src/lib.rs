@@ -5,6 +5,8 @@
 mod cells;
 mod formula;
 mod fourier;
+mod matrix;
+mod memory;
 mod model;
 mod work;
 

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use mdnf::io::{Output, read_model, write_model, write_sql};
+use mdnf::io::{Output, read_model, write_model, write_sql_for};
 use mdnf::table::Rule;
 use mdnf::{Fitter, Learner};
 use numpy::{IntoPyArray, PyArray1};
@@ -16,7 +16,7 @@ use crate::cells::Table;
 use crate::work::{invalid, invalid_table, run};
 
 #[pyclass(frozen, module = "mdnf._native")]
-pub struct Model(Arc<mdnf::Model>);
+pub struct Model(pub Arc<mdnf::Model>);
 
 #[derive(FromPyObject)]
 struct Settings {
@@ -29,8 +29,8 @@ struct Settings {
     positive: Option<String>,
 }
 
-/// A rule: the column and the text of each condition, its support, unique and wrong examples, and its rate.
-type Described = (Vec<(usize, String)>, u64, u64, u64, f64);
+/// A rule: the text of each condition, its support, unique and wrong examples, and its rate.
+type Described = (Vec<String>, u64, u64, u64, f64);
 
 #[pymethods]
 impl Model {
@@ -109,9 +109,9 @@ impl Model {
         Ok(file.finish()?)
     }
 
-    fn sql(&self) -> PyResult<String> {
+    fn sql(&self, dialect: &str) -> PyResult<String> {
         let mut text = Vec::new();
-        write_sql(&mut text, &self.0)?;
+        write_sql_for(&mut text, &self.0, dialect.parse().map_err(invalid)?)?;
         String::from_utf8(text).map_err(invalid)
     }
 
@@ -119,14 +119,7 @@ impl Model {
     fn rules(&self) -> (Vec<Described>, Vec<Described>) {
         let entry = |rule: &Rule| {
             let seen = rule.evidence;
-            let columns = rule.conditions.iter().map(|condition| condition.column);
-            (
-                columns.zip(self.0.describe(rule)).collect(),
-                seen.positives,
-                seen.unique,
-                seen.negatives,
-                rule.rate,
-            )
+            (self.0.describe(rule), seen.positives, seen.unique, seen.negatives, rule.rate)
         };
         (self.0.rules.iter().map(entry).collect(), self.0.other_rules.iter().map(entry).collect())
     }

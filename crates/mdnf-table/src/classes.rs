@@ -1,8 +1,11 @@
+use std::iter::zip;
+
 use itertools::Itertools;
 use mdnf_core::BitColumn;
 
+use crate::column::pack;
 use crate::condition::Cell;
-use crate::{Error, Table};
+use crate::{Categories, Error, Table};
 
 /// Pairs of words whose second names the positive class. 0 and 1 count in any spelling.
 const CONVENTIONS: [[&str; 2]; 8] = [
@@ -49,7 +52,9 @@ impl Classes {
             let [x, y] = [a.0, b.0].map(|label| Cell::Word(label).number().unwrap_or(f64::NAN));
             x.total_cmp(&y).then(a.0.cmp(b.0))
         };
-        for (label, examples) in labels.totals().into_iter().sorted_by(by_value) {
+        for (label, examples) in
+            labels.totals(&!&BitColumn::zeros(table.rows())).into_iter().sorted_by(by_value)
+        {
             match classes.last_mut().filter(|last| same(last.0, label)) {
                 Some(last) => last.1 += examples,
                 None => classes.push((label, examples)),
@@ -121,6 +126,26 @@ impl Classes {
     }
 }
 
+impl Table {
+    /// The rows that have a label, if some have none.
+    pub fn labelled_rows(&self) -> Option<BitColumn> {
+        let codes = self.target.as_ref()?.apart.as_ref()?.codes();
+        codes
+            .contains(&Categories::MISSING)
+            .then(|| pack(codes, |code| code != Categories::MISSING))
+    }
+
+    /// Each label, with its examples outside and inside `rows`.
+    ///
+    /// # Errors
+    /// If the table has no labels, or a row has none.
+    pub fn tally_labels(&self, rows: &BitColumn) -> Result<Vec<(&str, [u64; 2])>, Error> {
+        let labels = Labels::of(self)?;
+        let both = zip(labels.totals(&!rows), labels.totals(rows));
+        Ok(both.map(|((label, outside), (_, inside))| (label, [outside, inside])).collect())
+    }
+}
+
 /// The target of a table, packed or not.
 struct Labels<'a> {
     table: &'a Table,
@@ -147,15 +172,15 @@ impl<'a> Labels<'a> {
             .map_or_else(|| self.table.packed.labels().get(row).into(), |codes| codes[row] as usize)
     }
 
-    /// Each label with its number of examples.
-    fn totals(&self) -> Vec<(&'a str, u64)> {
+    /// Each label with its number of examples in `rows`.
+    fn totals(&self, rows: &BitColumn) -> Vec<(&'a str, u64)> {
         let sample = &self.table.packed;
         let mut totals = self.names.iter().map(|&name| (name, 0)).collect_vec();
         if self.codes.is_some() {
-            (0..sample.rows()).for_each(|row| totals[self.code(row)].1 += sample.count(row));
+            rows.ones().for_each(|row| totals[self.code(row)].1 += sample.count(row));
         } else {
-            totals[1].1 = sample.total_in(sample.labels());
-            totals[0].1 = sample.total() - totals[1].1;
+            totals[1].1 = sample.total_in(&(sample.labels() & rows));
+            totals[0].1 = sample.total_in(rows) - totals[1].1;
         }
         totals
     }

@@ -1,6 +1,7 @@
 use std::fmt;
 
-use crate::flag;
+use crate::cell::moment;
+use crate::{Heading, flag};
 
 /// A test of one column.
 ///
@@ -18,7 +19,7 @@ pub struct Condition {
 /// What a [`Condition`] asks of a cell.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Test {
-    /// `x`, or `not x`.
+    /// `x`, or `not x`. A count of 1 or more is a 1.
     Flag(bool),
     /// `colour = red`.
     Is(Value),
@@ -89,10 +90,7 @@ impl Test {
     pub(crate) fn passes(&self, cell: Cell) -> Result<bool, &'static str> {
         let number = || cell.number().ok_or("a number");
         Ok(match self {
-            Self::Flag(wanted) => match cell.number() {
-                Some(bit @ (0.0 | 1.0)) => bit == f64::from(*wanted),
-                _ => return Err("0 or 1"),
-            },
+            Self::Flag(wanted) => (cell.number().ok_or("0 or 1")? >= 1.0) == *wanted,
             Self::Is(Value::Number(wanted)) => number()? == *wanted,
             Self::IsNot(Value::Number(wanted)) => number()? != *wanted,
             Self::Is(value) => cell.is(value),
@@ -117,19 +115,32 @@ impl Condition {
         self.or_missing || self.test == Test::Missing
     }
 
-    /// The condition in words, for a column called `name`.
+    /// The condition in words, for a column of plain cells that is called `name`.
     pub fn describe(&self, name: &str) -> String {
-        let name = Quoted(name);
+        self.describe_on(&Heading { name: name.into(), ..Heading::default() })
+    }
+
+    /// The condition in words, with dates as dates and states as the `column` spells them.
+    pub fn describe_on(&self, column: &Heading) -> String {
+        let name = Quoted(&column.name);
+        let bound = |&number: &f64| {
+            column
+                .kind()
+                .and_then(|kind| moment(number, kind))
+                .unwrap_or_else(|| Value::Number(number).to_string())
+        };
+        let states = column.spelling.as_ref().filter(|words| flag(&words[1]) != Some(true));
         let test = match &self.test {
-            Test::Flag(true) => format!("{name}"),
-            Test::Flag(false) => format!("not {name}"),
+            &Test::Flag(bit) => match states {
+                Some(words) => format!("{name} = {}", Quoted(&words[usize::from(bit)])),
+                None if bit => format!("{name}"),
+                None => format!("not {name}"),
+            },
             Test::Is(value) => format!("{name} = {value}"),
             Test::IsNot(value) => format!("{name} != {value}"),
-            Test::AtLeast(low) => format!("{name} >= {}", Value::Number(*low)),
-            Test::Below(high) => format!("{name} < {}", Value::Number(*high)),
-            Test::Between(low, high) => {
-                format!("{} <= {name} < {}", Value::Number(*low), Value::Number(*high))
-            }
+            Test::AtLeast(low) => format!("{name} >= {}", bound(low)),
+            Test::Below(high) => format!("{name} < {}", bound(high)),
+            Test::Between(low, high) => format!("{} <= {name} < {}", bound(low), bound(high)),
             Test::Missing => format!("{name} is missing"),
             Test::Present => format!("{name} is not missing"),
         };

@@ -1,13 +1,16 @@
 //! Conditions on a table, as bit columns.
 
+use std::borrow::Cow;
 use std::iter::zip;
 
 use mdnf_core::{BitColumn, Columns, Var};
 use rayon::prelude::*;
 
+use crate::cell::{Raw, Reading};
+use crate::column::pack;
 use crate::condition::Cell;
 use crate::table::Place;
-use crate::{Column, Condition, Error, Table, Test, Value};
+use crate::{Column, Condition, Error, Kind, Table, Test, Value};
 
 /// How many bit columns are held twice at once.
 const BATCH: usize = 256;
@@ -26,7 +29,31 @@ impl Table {
         Ok(columns)
     }
 
+    /// A model may know as words what this table, read without it, holds as flags or dates.
+    fn in_own_terms<'c>(&self, condition: &'c Condition) -> Cow<'c, Condition> {
+        let (word, test): (_, fn(Value) -> Test) = match &condition.test {
+            Test::Is(Value::Word(word)) => (word, Test::Is),
+            Test::IsNot(Value::Word(word)) => (word, Test::IsNot),
+            _ => return Cow::Borrowed(condition),
+        };
+        let number = match self.forms.get(&condition.column).map(|form| form.kind) {
+            Some(Kind::Flag) => self.spellings.get(&condition.column).and_then(|spelling| {
+                spelling.iter().position(|own| own.eq_ignore_ascii_case(word)).map(|bit| bit as f64)
+            }),
+            kind @ Some(Kind::Date(_) | Kind::Time) => {
+                let cell = Raw::Strings([Some(word.as_str())].into_iter().collect());
+                let read = Reading { kind, ..Reading::default() }.column(cell, 1);
+                read.ok().map(|typed| typed.column.into_numbers(1)[0])
+            }
+            _ => None,
+        };
+        number.map_or(Cow::Borrowed(condition), |number| {
+            Cow::Owned(Condition { test: test(Value::Number(number)), ..*condition })
+        })
+    }
+
     fn cover(&self, condition: &Condition) -> Result<BitColumn, Error> {
+        let condition = &*self.in_own_terms(condition);
         let (rows, if_missing) = (self.rows(), condition.holds_if_missing());
         let on_number = |number: f64| {
             if number.is_nan() {
@@ -34,18 +61,6 @@ impl Table {
             } else {
                 condition.test.passes(Cell::Number(number))
             }
-        };
-        let refuse = |row, found: Value, expected| Error::WrongCell {
-            row,
-            name: self.names()[condition.column].clone(),
-            found: match found {
-                Value::Word(word) => word,
-                number => number.to_string(),
-            },
-            expected,
-        };
-        let on_row = |row, number| {
-            on_number(number).map_err(|expected| refuse(row, Value::Number(number), expected))
         };
         let on_bits = |words| {
             let [if_zero, if_one] = [0.0, 1.0].map(|bit| spread(on_number(bit) == Ok(true)));
@@ -63,17 +78,16 @@ impl Table {
             Column::Numbers(numbers) => match condition.test {
                 Test::AtLeast(low) => Ok(pack(numbers, |x| (x >= low) | (if_missing & x.is_nan()))),
                 Test::Below(high) => Ok(pack(numbers, |x| (x < high) | (if_missing & x.is_nan()))),
-                _ => {
-                    zip(0.., numbers)
-                        .try_for_each(|(row, &number)| on_row(row, number).map(drop))?;
-                    Ok(pack(numbers, |number| on_number(number) == Ok(true)))
+                Test::Is(Value::Number(code)) => {
+                    Ok(pack(numbers, |x| (x == code) | (if_missing & x.is_nan())))
                 }
+                _ => Ok(pack(numbers, |number| on_number(number) == Ok(true))),
             },
             Column::Sparse(cells) => {
                 let mut cover = BitColumn::zeros(rows);
                 cover.edit(|words| words.fill(spread(on_number(0.0) == Ok(true))));
                 for &(row, number) in cells {
-                    cover.set(row, on_row(row, number)?);
+                    cover.set(row, on_number(number) == Ok(true));
                 }
                 Ok(cover)
             }
@@ -85,7 +99,13 @@ impl Table {
                 if verdicts.iter().any(|(_, verdict)| verdict.is_err()) {
                     for (row, &code) in words.codes().iter().enumerate() {
                         if let Some(&(word, Err(expected))) = verdicts.get(code as usize) {
-                            return Err(refuse(row, Value::Word(word.into()), expected));
+                            let name = self.names()[condition.column].clone();
+                            return Err(Error::WrongCell {
+                                row,
+                                name,
+                                found: word.into(),
+                                expected,
+                            });
                         }
                     }
                 }
@@ -99,10 +119,4 @@ impl Table {
 
 fn spread(bit: bool) -> u64 {
     u64::from(bit).wrapping_neg()
-}
-
-#[inline]
-fn pack<T: Copy>(cells: &[T], passes: impl Fn(T) -> bool) -> BitColumn {
-    let bytes = Vec::from_iter(cells.iter().map(|&cell| u8::from(passes(cell))));
-    BitColumn::from_bytes(&bytes).expect("each byte is 0 or 1")
 }

@@ -3,14 +3,15 @@ use std::cmp::Reverse;
 use std::iter::zip;
 
 use itertools::Itertools;
-use mdnf_core::{Attribute, BitColumn, Cut, Literal, Numbers, Sample, SignedDnf};
+use mdnf_core::{Attribute, BitColumn, Cut, Literal, Numbers, Sample, Scale, SignedDnf, Var};
 use rayon::prelude::*;
 
 use crate::merge::merge;
 use crate::propose::{Offer, Proposer};
 use crate::table::Place;
 use crate::{
-    Classes, Column, Condition, Error, Evidence, Model, Note, Offering, Rule, Table, Test,
+    CELL_LIMIT, Classes, Column, Condition, Error, Evidence, Model, Note, Offering, Rule, Table,
+    Test,
 };
 
 /// The evenly spread thresholds that all columns of numbers share, and the range that one gets.
@@ -19,7 +20,8 @@ const QUANTILES_A_COLUMN: (usize, usize) = (3, 23);
 
 /// A table as a learner sees it: one bit column for each condition.
 ///
-/// A table of zeros and ones is its own encoding, with variable i for column i.
+/// A table of zeros and ones is its own encoding, with variable i for column i, unless some of its
+/// columns are [screened out](Self::screened_out).
 #[derive(Clone, Debug)]
 pub struct Encoding<'a> {
     table: &'a Table,
@@ -27,6 +29,7 @@ pub struct Encoding<'a> {
     offers: Vec<Offer>,
     sample: Cow<'a, Sample>,
     notes: Vec<Note>,
+    screened_out: usize,
 }
 
 impl<'a> Encoding<'a> {
@@ -35,7 +38,7 @@ impl<'a> Encoding<'a> {
     /// # Errors
     /// If a label is not of `classes`, or the conditions are more than a sample can have.
     pub fn new(table: &'a Table, classes: Classes, monotone: bool) -> Result<Self, Error> {
-        Self::from_training(table, classes, Offering { monotone, every_word: false }, &|row| {
+        Self::from_training(table, classes, Offering { monotone, ..Offering::default() }, &|row| {
             table.packed.count(row)
         })
     }
@@ -53,21 +56,44 @@ impl<'a> Encoding<'a> {
     ) -> Result<Self, Error> {
         let labels = classes.positives(table)?;
         let numeric = table.places.iter().filter(|place| numbers_at(place).is_some()).count();
-        let quantiles =
-            (QUANTILES / numeric.max(1)).clamp(QUANTILES_A_COLUMN.0, QUANTILES_A_COLUMN.1);
         let mut totals = [0; 2];
         (0..table.rows())
             .filter(|_| numeric > 0)
             .for_each(|row| totals[usize::from(labels.get(row))] += count(row));
-        let proposer = Proposer { table, labels: &labels, offering, quantiles, count, totals };
+        let proposer = Proposer { table, labels: &labels, offering, quantiles: 0, count, totals };
+        let left_out = proposer.screened_out();
+        if !offering.screens && left_out.len().saturating_mul(table.rows()) > CELL_LIMIT {
+            return Err(Error::TooManyCells);
+        }
+        let left_out = if offering.screens { left_out } else { Vec::new() };
+        let kept = Vec::from_iter(
+            (0..table.names().len()).filter(|at| left_out.binary_search(at).is_err()),
+        );
+        let is_numeric = |&&at: &&usize| {
+            numbers_at(&table.places[at]).is_some() && !table.places[at].is_binary()
+        };
+        let quantiles = QUANTILES / kept.iter().filter(is_numeric).count().max(1);
+        let proposer = Proposer {
+            quantiles: quantiles.clamp(QUANTILES_A_COLUMN.0, QUANTILES_A_COLUMN.1),
+            ..proposer
+        };
         let (offers, notes): (Vec<_>, Vec<_>) =
-            (0..table.names().len()).into_par_iter().map(|column| proposer.offers(column)).unzip();
+            kept.par_iter().map(|&column| proposer.offers(column)).unzip();
         let offers = offers.into_iter().flatten().collect_vec();
+        let screened = (!left_out.is_empty())
+            .then_some(Note::Screened { kept: kept.len(), left_out: left_out.len() });
+        let notes = table
+            .notes
+            .iter()
+            .cloned()
+            .chain(notes.into_iter().flatten())
+            .chain(screened)
+            .collect();
         let sample = match table.as_sample().filter(|sample| *sample.labels() == labels) {
             Some(sample) => Cow::Borrowed(sample),
             None => Cow::Owned(sample_of(table, &offers, labels)?),
         };
-        Ok(Self { table, classes, offers, sample, notes: notes.into_iter().flatten().collect() })
+        Ok(Self { table, classes, offers, sample, notes, screened_out: left_out.len() })
     }
 
     /// The examples, with label 1 for the positive class.
@@ -83,6 +109,16 @@ impl<'a> Encoding<'a> {
     /// What was done with columns that is worth telling.
     pub fn notes(&self) -> &[Note] {
         &self.notes
+    }
+
+    /// How many sparse columns were left out as not worth packing.
+    pub fn screened_out(&self) -> usize {
+        self.screened_out
+    }
+
+    /// The position of the column that a variable of the sample tests.
+    pub fn column_of(&self, var: Var) -> usize {
+        self.offers[var.index()].holds.column
     }
 
     /// The variables that test one column together, with its numbers, so that a learner can price
@@ -103,6 +139,7 @@ impl<'a> Encoding<'a> {
                 vars,
                 numbers,
                 thresholds,
+                scale: self.table.scale(offers[0].holds.column),
             })
         };
         self.offers
@@ -138,14 +175,15 @@ impl<'a> Encoding<'a> {
         assert_eq!(formula.terms().len(), evidence.len(), "evidence for each term");
         let rule =
             |(term, &evidence)| Rule::new(self.conditions(Literal::of_term(term), &[]), evidence);
-        self.model_of_rules(zip(formula.terms(), evidence).map(rule).collect(), otherwise)
+        self.model_of_rules(zip(formula.terms(), evidence).map(rule).collect(), otherwise).trimmed()
     }
 
     /// As [`model`](Self::model), for rules that are made of [`conditions`](Self::conditions).
+    /// It is not yet [trimmed](Model::trimmed).
     pub fn model_of_rules(&self, mut rules: Vec<Rule>, otherwise: Evidence) -> Model {
         rules.sort_by_key(|rule| Reverse(rule.evidence.positives));
         Model {
-            columns: self.table.headings(),
+            columns: (0..self.table.names().len()).map(|at| self.table.heading(at)).collect(),
             is_named: self.table.is_named(),
             classes: self.classes.clone(),
             target_position: self.table.target_position,
@@ -161,7 +199,10 @@ impl<'a> Encoding<'a> {
         let name =
             |Offer { holds, .. }: &Offer| match (&holds.test, &self.table.names()[holds.column]) {
                 (Test::Flag(true), name) => name.clone(),
-                (_, name) => holds.describe(name),
+                (_, name) if self.table.scale(holds.column) == Scale::Decimal => {
+                    holds.describe(name)
+                }
+                _ => holds.describe_on(&self.table.heading(holds.column)),
             };
         self.offers.iter().map(name).collect()
     }

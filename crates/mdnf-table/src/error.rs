@@ -1,3 +1,5 @@
+use crate::{CATEGORY_LIMIT, CELL_LIMIT};
+
 /// Why a table cannot be built, learned from or predicted on. It displays as one line.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
@@ -29,6 +31,10 @@ pub enum Error {
     ColumnCount { expected: usize, found: usize },
     #[error("column {name:?} holds {}, expected {expected}", excerpt(found))]
     WrongCell { row: usize, name: String, found: String, expected: &'static str },
+    #[error("column {0:?} has more distinct words than the limit of {CATEGORY_LIMIT}")]
+    TooManyWords(String),
+    #[error("the sparse columns would pack into more cells than the limit of {CELL_LIMIT}")]
+    TooManyCells,
     #[error("no {}formula fits both row {positive_row} and row {negative_row}, counted from zero", if *is_same { "" } else { "monotone " })]
     Contradiction { positive_row: usize, negative_row: usize, is_same: bool },
     #[error("cannot make {folds} folds of {rows} rows; give from 2 to as many as there are rows")]
@@ -49,7 +55,7 @@ impl Error {
     }
 }
 
-fn excerpt(text: &str) -> String {
+pub(crate) fn excerpt(text: &str) -> String {
     const SHOWN: usize = 60;
     match text.char_indices().nth(SHOWN) {
         Some((end, _)) => format!("{:?}...", &text[..end]),

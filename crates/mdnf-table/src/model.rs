@@ -1,10 +1,11 @@
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::iter::zip;
 
 use itertools::Itertools;
 use mdnf_core::{BitColumn, Columns, Dnf, Literal, SignedDnf, Term, Var};
 
-use crate::{Classes, Condition, Confusion, Error, Spelling, Table, Test};
+use crate::{Classes, Condition, Confusion, Error, Heading, Table, Test};
 
 /// Rules in the user's own names, which predict on raw rows.
 ///
@@ -28,15 +29,6 @@ pub struct Model {
     pub baseline: f64,
     /// The training examples for which none of `rules` holds.
     pub otherwise: Evidence,
-}
-
-/// A column of a [`Model`].
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Heading {
-    /// Its name.
-    pub name: String,
-    /// How it was written, if it holds flags in words.
-    pub spelling: Option<Spelling>,
 }
 
 /// An AND of conditions.
@@ -105,7 +97,7 @@ impl Model {
         let rule =
             |term| Rule::new(Literal::of_term(term).map(condition).collect(), Evidence::default());
         Self {
-            columns: names.into_iter().map(|name| Heading { name, spelling: None }).collect(),
+            columns: names.into_iter().map(|name| Heading { name, ..Heading::default() }).collect(),
             is_named,
             classes: Classes::bits(""),
             target_position: None,
@@ -134,8 +126,7 @@ impl Model {
 
     /// Each condition of `rule`, in words.
     pub fn describe(&self, rule: &Rule) -> Vec<String> {
-        let words =
-            |condition: &Condition| condition.describe(&self.columns[condition.column].name);
+        let words = |condition: &Condition| condition.describe_on(&self.columns[condition.column]);
         rule.conditions.iter().map(words).collect()
     }
 
@@ -149,7 +140,16 @@ impl Model {
         columns_of(self.all_rules())
     }
 
-    fn all_rules(&self) -> impl Iterator<Item = &Rule> + Clone {
+    /// Drops the types and words of the columns that no rule reads.
+    #[must_use]
+    pub fn trimmed(mut self) -> Self {
+        let read = self.rated_columns();
+        let unread = zip(&mut self.columns, 0..).filter(|(_, at)| read.binary_search(at).is_err());
+        unread.for_each(|(column, _)| column.form = None);
+        self
+    }
+
+    pub(crate) fn all_rules(&self) -> impl Iterator<Item = &Rule> + Clone {
         self.rules.iter().chain(&self.other_rules)
     }
 
@@ -236,10 +236,18 @@ impl Model {
             };
         }
         let by_name: HashMap<_, _> = zip(table.names(), 0..).collect();
+        // Files lose the padding and line breaks of names, and data frames keep them.
+        let letters = |name: &str| {
+            String::from_iter(name.chars().filter(|c| !c.is_whitespace() && !c.is_control()))
+        };
+        let by_letters = LazyCell::new(|| {
+            zip(table.names(), 0..).map(|(name, at)| (letters(name), at)).into_group_map()
+        });
         let find = |column: usize| {
             let name = &self.columns[column].name;
             by_name
                 .get(name)
+                .or_else(|| by_letters.get(&letters(name))?.iter().exactly_one().ok())
                 .map(|&at| (column, at))
                 .ok_or_else(|| Error::MissingColumn(name.clone()))
         };

@@ -1,22 +1,21 @@
 //! The conditions that a column offers to the learner.
 
 use std::cmp::Reverse;
-use std::fmt;
 use std::iter::zip;
 
 use itertools::Itertools;
-use mdnf_core::BitColumn;
+use mdnf_core::{BitColumn, Scale};
 
 use crate::table::Place;
 use crate::thresholds::Tally;
-use crate::{Categories, Column, Condition, Table, Test, Value, flag};
+use crate::{Categories, Column, Condition, Note, Table, Test, Value, flag};
 
 /// A column of at most this many whole numbers may hold codes, so it also offers `a = 2`.
 const MOST_CODES: usize = 8;
 /// In a column of more categories than this, one that is in a single row offers nothing.
 const FEW_CATEGORIES: usize = 32;
 /// The most categories of one column that offer a condition.
-const MOST_CATEGORIES: usize = 1000;
+pub(crate) const MOST_CATEGORIES: usize = 1000;
 /// Categories that offer nothing go unmentioned if they hold at most one example in this many.
 const UNNOTED_SHARE: u64 = 20;
 
@@ -27,31 +26,6 @@ pub(crate) struct Offer {
     pub fails: Condition,
 }
 
-/// Something about a column that its owner may not expect.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "each message says what its variant and fields mean")]
-pub enum Note {
-    RowNames { column: String },
-    RareCategories { column: String, left_out: usize },
-}
-
-impl fmt::Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::RowNames { column } => {
-                write!(f, "column {column:?} names the rows, so it is not learned from")
-            }
-            Self::RareCategories { column, left_out } => {
-                write!(
-                    f,
-                    "column {column:?} has many values; the rarest {left_out} get no condition"
-                )
-            }
-        }
-    }
-}
-
 /// Which conditions a learner needs.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Offering {
@@ -59,6 +33,8 @@ pub struct Offering {
     pub monotone: bool,
     /// Whether it must tell all rows apart, so that rare words need a condition too.
     pub every_word: bool,
+    /// Whether sparse columns that are not worth packing may be left out.
+    pub screens: bool,
 }
 
 pub(crate) struct Proposer<'a> {
@@ -79,12 +55,13 @@ impl Proposer<'_> {
         let (mut note, may_be_flag) = (None, self.table.not_flags.binary_search(&column).is_err());
         let (mut tests, has_missing) = match &self.table.places[column] {
             Place::Packed(_) => (vec![flag_tests(true)], false),
+            place if may_be_flag && place.is_binary() => (vec![flag_tests(true)], false),
             Place::Apart(_) if self.table.row_names.contains(&column) => {
                 return (Vec::new(), Some(Note::RowNames { column: name.clone() }));
             }
             Place::Apart(cells) => match &**cells {
                 Column::Categories(words) => self.of_words(words, name, may_be_flag, &mut note),
-                numbers => self.of_numbers(numbers, may_be_flag),
+                numbers => self.of_numbers(numbers, may_be_flag, self.table.scale(column)),
             },
         };
         if has_missing && !self.offering.monotone && tests == [flag_tests(true)] {
@@ -126,7 +103,12 @@ impl Proposer<'_> {
         }
     }
 
-    fn of_numbers(&self, numbers: &Column, may_be_flag: bool) -> (Vec<(Test, Test)>, bool) {
+    fn of_numbers(
+        &self,
+        numbers: &Column,
+        may_be_flag: bool,
+        scale: Scale,
+    ) -> (Vec<(Test, Test)>, bool) {
         let present: Box<dyn Iterator<Item = f64>> = match numbers {
             Column::Numbers(numbers) => Box::new(
                 zip(0.., numbers)
@@ -158,17 +140,44 @@ impl Proposer<'_> {
             );
         }
         let (values, tally) = (&counted.values, &counted);
-        if is_flag && values.len() == 2 {
+        if is_flag && values.len() == 2 && scale == Scale::Decimal {
             return (vec![flag_tests(true)], has_missing);
         }
-        let cuts = tally.thresholds(self.quantiles).into_iter();
-        let mut tests = cuts.map(|cut| (Test::AtLeast(cut), Test::Below(cut))).collect_vec();
-        if (3..=MOST_CODES).contains(&values.len()) && values.iter().all(|v| v.fract() == 0.0) {
+        let mut cuts = tally.thresholds(self.quantiles, scale);
+        let are_whole = scale == Scale::Decimal && values.iter().all(|value| value.fract() == 0.0);
+        let codes = match values.len() {
+            _ if !are_whole => Vec::new(),
+            ..3 => Vec::new(),
             // The thresholds already single out the two ends.
-            let inner = &values[1..values.len() - 1];
-            tests.extend(inner.iter().map(|&code| equality_tests(Value::Number(code))));
+            count @ ..=MOST_CODES => values[1..count - 1].to_vec(),
+            _ => self.codes(numbers, tally, &mut cuts),
+        };
+        let cuts = cuts.into_iter().map(|cut| (Test::AtLeast(cut), Test::Below(cut)));
+        let codes = codes.into_iter().map(|code| equality_tests(Value::Number(code)));
+        (cuts.chain(codes).collect(), has_missing)
+    }
+
+    /// Those of many whole numbers that act as codes. If their order says nothing, all do, as words
+    /// would, and the `cuts` go.
+    fn codes(&self, numbers: &Column, tally: &Tally, cuts: &mut Vec<f64>) -> Vec<f64> {
+        // A weight is no evidence.
+        let by_rows = self.table.weight_unit().map(|_| {
+            let cells = self.cells(numbers, |row| (self.count)(row).min(1), self.totals);
+            Tally::new(cells.into_iter().filter(|cell| !cell.0.is_nan()))
+        });
+        let tally = by_rows.as_ref().unwrap_or(tally);
+        let mut spikes = tally.spikes();
+        if spikes.len() < 2 || tally.has_trend() {
+            spikes.truncate(MOST_CATEGORIES);
+            return spikes;
         }
-        (tests, has_missing)
+        // Only a threshold can tell apart the values that get no condition.
+        cuts.retain(|_| self.offering.every_word);
+        let is_offered = |&at: &usize| tally.examples(at) > 1;
+        let common = (0..tally.values.len())
+            .filter(is_offered)
+            .sorted_by_key(|&at| Reverse(tally.examples(at)));
+        common.take(MOST_CATEGORIES).sorted_unstable().map(|at| tally.values[at]).collect()
     }
 
     fn of_words(

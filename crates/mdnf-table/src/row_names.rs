@@ -28,5 +28,7 @@ pub(crate) fn names_the_rows(name: &str, column: &Column) -> bool {
 
 fn is_key_name(name: &str) -> bool {
     let last_word = name.rsplit(['_', ' ', '.', '-']).next().unwrap_or(name);
-    last_word.eq_ignore_ascii_case("id") || name.ends_with("Id") || name.ends_with("ID")
+    let stem = name.strip_suffix("Id").or(name.strip_suffix("ID"));
+    last_word.eq_ignore_ascii_case("id")
+        || stem.is_some_and(|stem| stem.ends_with(char::is_lowercase))
 }

@@ -58,6 +58,8 @@ impl Table {
             packed: packed.expect("part of a sample is a sample"),
             target: self.target.as_ref().map(target),
             spellings: self.spellings.clone(),
+            forms: self.forms.clone(),
+            notes: self.notes.clone(),
             row_names: self.row_names.clone(),
             not_flags: (0..self.places.len()).filter(is_no_flag).collect(),
             is_specification: false,

@@ -1,16 +1,17 @@
 use std::collections::HashMap;
+use std::iter::zip;
 
 use itertools::Itertools;
-use mdnf_core::{BitColumn, Cells, Columns, Numbers, Repeats, Sample, Var};
+use mdnf_core::{BitColumn, Cells, Columns, Repeats, Sample, Scale, Var, mix};
 
-use crate::row_names::names_the_rows;
-use crate::{Categories, Column, Error, Heading, Spelling, flag, weights};
+use crate::propose::MOST_CATEGORIES;
+use crate::{Categories, Column, Error, Form, Heading, Kind, Note, Spelling, TableBuilder, flag};
 
 /// Named columns of any type, with labels and row counts if there are any.
 ///
 /// Columns of zeros and ones are held packed, side by side, so a table that has no others is
-/// learned from without a copy.
-#[derive(Clone, Debug, PartialEq)]
+/// learned from without a copy. Tables are equal if their cells are, however those were written.
+#[derive(Clone, Debug)]
 pub struct Table {
     pub(crate) names: Vec<String>,
     pub(crate) places: Vec<Place>,
@@ -18,6 +19,9 @@ pub struct Table {
     pub(crate) packed: Sample,
     pub(crate) target: Option<Target>,
     pub(crate) spellings: HashMap<usize, Spelling>,
+    /// The columns that are not plain numbers or words.
+    pub(crate) forms: HashMap<usize, Box<Form>>,
+    pub(crate) notes: Vec<Note>,
     /// The columns that only tell the rows apart. A part of the table could not find them.
     pub(crate) row_names: Vec<usize>,
     /// In a part of a table, the columns that hold more than yes and no in the whole.
@@ -41,16 +45,33 @@ pub(crate) struct Target {
     pub spelling: Option<Spelling>,
 }
 
+impl Place {
+    /// Whether every cell is 0 or 1.
+    pub fn is_binary(&self) -> bool {
+        match self {
+            Self::Packed(_) => true,
+            Self::Apart(column) => {
+                matches!(&**column, Column::Sparse(cells) if cells.iter().all(|cell| cell.1 == 1.0))
+            }
+        }
+    }
+}
+
+impl PartialEq for Table {
+    fn eq(&self, other: &Self) -> bool {
+        let is_alike = |at| self.scale(at) == other.scale(at);
+        (&self.names, &self.places, &self.packed, &self.target, &self.row_names)
+            == (&other.names, &other.places, &other.packed, &other.target, &other.row_names)
+            && (self.is_named, self.is_specification, self.target_position)
+                == (other.is_named, other.is_specification, other.target_position)
+            && (0..self.names.len()).all(is_alike)
+    }
+}
+
 impl Table {
     /// Starts a table of `rows` rows.
     pub fn builder(rows: usize) -> TableBuilder {
-        TableBuilder {
-            rows,
-            columns: Vec::new(),
-            target: None,
-            counts: Ok(None),
-            weight_unit: None,
-        }
+        TableBuilder::new(rows)
     }
 
     /// Wraps 0/1 data without a copy. With no name for the `target`, the labels are not used.
@@ -67,7 +88,7 @@ impl Table {
         Self::new(names, places, sample, target)
     }
 
-    fn new(
+    pub(crate) fn new(
         names: Vec<String>,
         places: Vec<Place>,
         packed: Sample,
@@ -79,16 +100,15 @@ impl Table {
         if let Some(name) = names.iter().duplicates().next() {
             return Err(Error::DuplicateName(name.clone()));
         }
-        let is_name = |&at: &usize| matches!(&places[at], Place::Apart(column) if names_the_rows(&names[at], column));
-        // A lone column is all there is to learn from.
-        let row_names = (0..names.len()).filter(|_| names.len() > 1).filter(is_name).collect();
         Ok(Self {
             names,
             places,
             packed,
             target,
             spellings: HashMap::new(),
-            row_names,
+            forms: HashMap::new(),
+            notes: Vec::new(),
+            row_names: Vec::new(),
             not_flags: Vec::new(),
             is_named: true,
             is_specification: false,
@@ -122,19 +142,53 @@ impl Table {
 
     /// The rows' inputs, to tell which are the same. Columns that name the rows are left out.
     pub fn repeats(&self) -> Repeats<'_> {
-        let number =
-            |numbers| Box::new(move |row| (Numbers::get(numbers, row) + 0.0).to_bits()) as Cells;
-        let columns = self.places.iter().enumerate().filter(|(at, _)| !self.row_names.contains(at));
-        let others = columns.filter_map(|(_, place)| match place {
-            Place::Packed(_) => None,
-            Place::Apart(column) => Some(match &**column {
-                Column::Bits(bits) => Box::new(|row| bits.get(row).into()) as Cells,
-                Column::Numbers(cells) => number(Numbers::Dense(cells)),
-                Column::Sparse(cells) => number(Numbers::Sparse(cells)),
-                Column::Categories(words) => Box::new(|row: usize| words.codes()[row].into()),
-            }),
-        });
-        Repeats { sample: &self.packed, others: others.collect() }
+        /// Sparse columns may be very many, so each row's cells are hashed into so many groups.
+        const GROUPS: usize = 8;
+        let (mut others, mut groups) = (Vec::<Cells>::new(), Vec::<Vec<u64>>::new());
+        let columns = zip(&self.places, 0..).filter(|(_, at)| !self.row_names.contains(at));
+        let apart =
+            columns.filter_map(
+                |(place, _)| if let Place::Apart(column) = place { Some(column) } else { None },
+            );
+        let mut sparse = 0;
+        for column in apart {
+            match &**column {
+                Column::Bits(bits) => others.push(Box::new(|row| bits.get(row).into())),
+                Column::Numbers(cells) => {
+                    others.push(Box::new(|row: usize| (cells[row] + 0.0).to_bits()))
+                }
+                Column::Categories(words) => {
+                    others.push(Box::new(|row: usize| words.codes()[row].into()))
+                }
+                Column::Sparse(cells) => {
+                    groups.resize_with(groups.len().max(sparse % GROUPS + 1), || {
+                        vec![0; self.rows()]
+                    });
+                    for &(row, number) in cells.iter().filter(|cell| cell.1 != 0.0) {
+                        groups[sparse % GROUPS][row] ^= mix(mix(sparse as u64) ^ number.to_bits());
+                    }
+                    sparse += 1;
+                }
+            }
+        }
+        others
+            .extend(groups.into_iter().map(|keys| Box::new(move |row: usize| keys[row]) as Cells));
+        Repeats { sample: &self.packed, others }
+    }
+
+    /// What was assumed in reading the cells, or found in them, that is worth telling.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// Records the name that the column at `position` has in its file, padding and all, for SQL.
+    pub fn name_in_source(&mut self, position: usize, name: String) {
+        let kind = if self.spellings.contains_key(&position) { Kind::Flag } else { Kind::Number };
+        let form = self
+            .forms
+            .entry(position)
+            .or_insert_with(|| Form { is_open: kind == Kind::Flag, ..Form::of(kind) }.into());
+        form.source_name = Some(name);
     }
 
     /// Records how many of the columns came before the labels in a file, unless all of them did.
@@ -180,29 +234,57 @@ impl Table {
         self.packed.total()
     }
 
-    /// The table as it stands, if every column and the labels, if any, are zeros and ones.
+    /// The table as it stands, if every column and the labels, if any, are packed zeros and ones.
+    /// Very many sparse columns are not packed: [`Encoding::new`](crate::Encoding::new) does that.
     pub fn as_sample(&self) -> Option<&Sample> {
         let labels_are_packed = self.target.iter().all(|target| target.apart.is_none());
-        (labels_are_packed && self.is_binary()).then_some(&self.packed)
+        (labels_are_packed && self.packed.vars() == self.names.len()).then_some(&self.packed)
     }
 
     /// Whether every column, the labels aside, holds only zeros and ones.
     pub fn is_binary(&self) -> bool {
-        self.packed.vars() == self.names.len()
+        self.places.iter().all(Place::is_binary)
     }
 
-    pub(crate) fn headings(&self) -> Vec<Heading> {
-        let spelled = |at: usize| {
-            let Place::Apart(column) = &self.places[at] else { return None };
-            let Column::Categories(words) = &**column else { return None };
-            let word_for = |bit| words.values().find(|word| flag(word) == Some(bit));
-            Some([word_for(false).unwrap_or("0").into(), word_for(true).unwrap_or("1").into()])
+    pub(crate) fn scale(&self, column: usize) -> Scale {
+        self.forms.get(&column).map_or(Scale::Decimal, |form| form.kind.scale())
+    }
+
+    pub(crate) fn heading(&self, at: usize) -> Heading {
+        let column =
+            if let Place::Apart(column) = &self.places[at] { Some(&**column) } else { None };
+        let (mut spelling, mut form) =
+            (self.spellings.get(&at).cloned(), self.forms.get(&at).cloned());
+        let mut fill = |kind| {
+            _ = form.get_or_insert_with(|| {
+                Form { is_open: kind == Kind::Flag, ..Form::of(kind) }.into()
+            })
         };
-        let heading = |(at, name): (usize, &String)| {
-            let spelling = self.spellings.get(&at).cloned().or_else(|| spelled(at));
-            Heading { name: name.clone(), spelling: spelling.filter(|words| *words != ["0", "1"]) }
-        };
-        self.names.iter().enumerate().map(heading).collect()
+        match column {
+            Some(Column::Categories(words)) if words.values().all(|word| flag(word).is_some()) => {
+                let word_for = |bit| words.values().find(|word| flag(word) == Some(bit));
+                spelling = Some([
+                    word_for(false).unwrap_or("0").into(),
+                    word_for(true).unwrap_or("1").into(),
+                ]);
+                fill(Kind::Flag);
+            }
+            Some(Column::Categories(_)) => fill(Kind::Word),
+            _ if spelling.is_some() => fill(Kind::Flag),
+            Some(Column::Numbers(_)) => fill(Kind::Number),
+            _ => {}
+        }
+        if let (Some(Column::Categories(words)), Some(form)) = (column, &mut form)
+            && form.kind == Kind::Word
+            && words.values().len() <= MOST_CATEGORIES
+        {
+            form.words = Some(words.values().sorted().map_into().collect());
+        }
+        Heading {
+            name: self.names[at].clone(),
+            spelling: spelling.filter(|words| *words != ["0", "1"]),
+            form,
+        }
     }
 
     /// These rows' counts, on other columns.
@@ -214,79 +296,5 @@ impl Table {
             }
             None => Ok(sample),
         }
-    }
-}
-
-/// Gathers the columns of a [`Table`]. Faults are reported by [`build`](Self::build).
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct TableBuilder {
-    rows: usize,
-    columns: Vec<(String, Column)>,
-    target: Option<(String, Column)>,
-    counts: Result<Option<Vec<u64>>, Error>,
-    weight_unit: Option<f64>,
-}
-
-impl TableBuilder {
-    /// Adds a column to learn from. Numbers that are all 0 or 1 are packed.
-    pub fn column(mut self, name: impl Into<String>, column: Column) -> Self {
-        self.columns.push((name.into(), column));
-        self
-    }
-
-    /// Sets the labels.
-    pub fn target(self, name: impl Into<String>, labels: Column) -> Self {
-        Self { target: Some((name.into(), labels)), ..self }
-    }
-
-    /// Says how many examples each row stands for.
-    pub fn counts(self, counts: Vec<u64>) -> Self {
-        Self { counts: Ok(Some(counts)), ..self }
-    }
-
-    /// Weighs the rows. Whole weights are counts. If any is fractional, all are rounded to a
-    /// multiple of 1/64 of their mean (only 0 to 0), and divided by their greatest common divisor.
-    pub fn weights(self, weights: &[f64]) -> Self {
-        let rounded = weights::to_counts(weights);
-        let weight_unit = rounded.as_ref().ok().and_then(|rounded| rounded.1);
-        Self { counts: rounded.map(|rounded| Some(rounded.0)), weight_unit, ..self }
-    }
-
-    /// The table.
-    ///
-    /// # Errors
-    /// If a column has another length, two have one name, or a weight is negative or not finite.
-    pub fn build(self) -> Result<Table, Error> {
-        let rows = self.rows;
-        let mut all = self.columns.iter().chain(&self.target);
-        if let Some((name, _)) = all.find(|(_, column)| !column.has_rows(rows)) {
-            return Err(Error::ColumnLength { name: name.clone(), rows });
-        }
-        let mut bits = Vec::new();
-        let place = |(name, column): (String, Column)| match column.into_bits(rows) {
-            Ok(column) => {
-                bits.push(column);
-                (name, Place::Packed(Var::new(bits.len() - 1)))
-            }
-            Err(column) => (name, Place::Apart(Box::new(column))),
-        };
-        let (names, places) = self.columns.into_iter().map(place).unzip();
-        let mut inputs = Columns::zeros(bits.len(), rows);
-        for (var, column) in Var::all(bits.len()).zip(bits) {
-            inputs.edit(var, |words| words.copy_from_slice(column.words()));
-        }
-
-        let mut labels = BitColumn::zeros(rows);
-        let target = self.target.map(|(name, column)| {
-            let apart = column.into_bits(rows).map(|bits| labels = bits).err();
-            let apart = apart.map(|column| column.into_words(rows));
-            Target { name, apart, spelling: None }
-        });
-        let mut packed = Sample::new(inputs, labels)?;
-        if let Some(counts) = self.counts? {
-            packed = packed.with_counts(counts)?.with_weight_unit(self.weight_unit);
-        }
-        Table::new(names, places, packed, target)
     }
 }

@@ -1,6 +1,6 @@
 use std::ops::ControlFlow;
 
-use mdnf_core::{Literal, SignedDnf};
+use mdnf_core::{Literal, SignedDnf, Var};
 use mdnf_learn::{Ending, Fit, Holdout, Learned, Learner, Progress, TermFit};
 use mdnf_table::{Classes, Encoding, Error, Evidence, Model, Note, Offering, Rule, Table};
 
@@ -107,13 +107,21 @@ impl Fitter {
             };
             let part = table.select(&(0..table.rows()).map(is_in).collect());
             let Attempt { encoding, learned } =
-                self.shortest(&part, &self.hold_out(&part), &finalists, &mut watch)?;
+                self.shortest(&part, &self.hold_out(&part), &finalists, true, &mut watch)?;
             if learned.ending != Ending::NoStructure {
                 finalists = vec![encoding.classes().clone()];
             }
         }
-        let Attempt { encoding, learned } =
-            self.shortest(table, &holdout, &finalists, &mut watch)?;
+        let mut attempt = self.shortest(table, &holdout, &finalists, true, &mut watch)?;
+        let is_refuted = matches!(
+            attempt.learned.ending,
+            Ending::Conflict { .. } | Ending::Contradiction { .. }
+        );
+        if is_refuted && self.learner.is_exact() && attempt.encoding.screened_out() > 0 {
+            // The two rows may differ in a column that was left out.
+            attempt = self.shortest(table, &holdout, &finalists, false, &mut watch)?;
+        }
+        let Attempt { encoding, mut learned } = attempt;
         match learned.ending {
             Ending::Conflict { positive_row, negative_row } => {
                 return Err(Error::Contradiction { positive_row, negative_row, is_same: true });
@@ -124,6 +132,21 @@ impl Fitter {
             _ => {}
         }
         let model = rated_model(&encoding, &learned);
+        if encoding.screened_out() > 0 && table.is_binary() {
+            let of_column = |literal: Literal| Literal {
+                var: Var::new(encoding.column_of(literal.var)),
+                ..literal
+            };
+            let terms = learned
+                .formula
+                .terms()
+                .iter()
+                .map(|term| Literal::of_term(term).map(|at| of_column(at).code()).collect());
+            learned.formula = SignedDnf::new(table.names().len(), terms.collect())?;
+            for other in &mut learned.rates.others {
+                other.term = other.term.literals().iter().copied().map(of_column).collect();
+            }
+        }
         Ok(Fitted {
             model,
             learned,
@@ -144,9 +167,11 @@ impl Fitter {
         table: &'a Table,
         holdout: &Holdout,
         choices: &[Classes],
+        screens: bool,
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Result<Attempt<'a>, Error> {
-        let offering = Offering { monotone: self.monotone, every_word: self.learner.is_exact() };
+        let offering =
+            Offering { monotone: self.monotone, every_word: self.learner.is_exact(), screens };
         let encode = |classes: &Classes| {
             Encoding::from_training(table, classes.clone(), offering, &|row| {
                 holdout.training_count(row)
@@ -154,7 +179,7 @@ impl Fitter {
         };
         let encodings = choices.iter().map(encode).collect::<Result<_, _>>()?;
         let attempt = |encoding: Encoding<'a>, watch: &mut Watch| {
-            let learned = self.learner.learn_typed(
+            let learned = self.learner.clone().screened_out(encoding.screened_out()).learn_typed(
                 encoding.sample(),
                 &encoding.attributes(),
                 !self.monotone,
@@ -203,7 +228,7 @@ fn rated_model(encoding: &Encoding, learned: &Learned<SignedDnf>) -> Model {
         is_weak: false,
     });
     let model = encoding.model_of_rules(rules.collect(), uncovered(fit));
-    Model { other_rules: other_rules.collect(), baseline: rates.baseline, ..model }
+    Model { other_rules: other_rules.collect(), baseline: rates.baseline, ..model }.trimmed()
 }
 
 fn evidence(term: &TermFit) -> Evidence {

@@ -1,15 +1,7 @@
+pub(super) use mdnf_table::cell::is_missing;
+use mdnf_table::flag;
+
 use super::Decimal;
-
-/// Whether a cell says that its value is unknown.
-pub(super) fn is_missing(cell: &[u8]) -> bool {
-    spells(cell, &["", "?", "NA", "N/A", "#N/A", "<NA>", "NaN", "null", "\\N"])
-}
-
-/// Whether a cell says so among numbers, though among words it would be a word.
-pub(super) fn is_missing_number(cell: &[u8]) -> bool {
-    spells(cell, &["-", "--", ".", "none", "n.a.", "missing"])
-        || spells(cell, &["#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"])
-}
 
 /// Whether a cell is one of `words`, in any case.
 pub(super) fn spells(cell: &[u8], words: &[&str]) -> bool {
@@ -18,7 +10,8 @@ pub(super) fn spells(cell: &[u8], words: &[&str]) -> bool {
 
 /// The value of a flag, or of a number with either decimal mark.
 pub(super) fn value(cell: &[u8]) -> Option<f64> {
-    let number = || Decimal::Point.parse(cell).or_else(|| Decimal::Comma.parse(cell));
+    let text = str::from_utf8(cell).ok()?;
+    let number = || Decimal::Point.parse(text).or_else(|| Decimal::Comma.parse(text));
     bit(cell).map(f64::from).or_else(number)
 }
 
@@ -32,11 +25,11 @@ pub(super) fn bit(cell: &[u8]) -> Option<bool> {
 }
 
 fn spelled_bit(cell: &[u8]) -> Option<bool> {
-    let words = [("true", true), ("false", false), ("yes", true), ("no", false)];
-    match words.iter().find(|(word, _)| cell.eq_ignore_ascii_case(word.as_bytes())) {
-        Some(&(_, value)) => Some(value),
-        None => whole_number(cell).filter(|&number| number <= 1).map(|number| number == 1),
-    }
+    // "01" is a code.
+    let number = || {
+        whole_number(cell).filter(|&number| number <= 1 && !matches!(cell, [b'0', b'0'..=b'9', ..]))
+    };
+    flag(str::from_utf8(cell).ok()?).or_else(|| number().map(|number| number == 1))
 }
 
 /// The value of a count cell: `12`, `12.0` or `1.2e1`.

@@ -1,5 +1,6 @@
 use mdnf_core::BitColumn;
 use mdnf_table::Spelling;
+use mdnf_table::cell::Text;
 
 /// The cells of one column, kept until all are in and their type is known.
 #[derive(Default)]
@@ -15,6 +16,7 @@ pub(super) struct Piece {
     /// How the packed cells were written, unless as digits.
     spelling: Option<Box<Spelling>>,
     text: Vec<u8>,
+    /// Twice the end of each cell, and 1 more if it had quotes.
     ends: Vec<u32>,
 }
 
@@ -24,26 +26,33 @@ impl Piece {
         Self { words, packed: rows, spelling, ..Self::default() }
     }
 
-    /// Adds a cell. A piece holds less than 4 GiB of text.
+    /// Adds a cell. A piece holds less than 2 GiB of text.
     #[inline]
-    pub(super) fn push(&mut self, cell: &[u8]) {
-        if let (true, [digit @ (b'0' | b'1')]) = (self.ends.is_empty(), cell) {
+    pub(super) fn push(&mut self, Text { bytes: cell, is_quoted }: Text) {
+        if let (true, [digit @ (b'0' | b'1')]) = (self.ends.is_empty() && !is_quoted, cell) {
             self.words.resize(self.packed / 64 + 1, 0);
             self.words[self.packed / 64] |= u64::from(digit & 1) << (self.packed % 64);
             self.packed += 1;
         } else {
             self.text.extend_from_slice(cell);
-            self.ends.push(self.text.len() as u32);
+            self.ends.push(2 * self.text.len() as u32 + u32::from(is_quoted));
         }
     }
 
-    fn iter(&self) -> impl Iterator<Item = &[u8]> + Clone {
-        let spelled = self.spelling.as_ref().map_or(["0", "1"], |words| [&words[0], &words[1]]);
-        let bit = move |row: usize| spelled[(self.words[row / 64] >> (row % 64) & 1) as usize];
-        let text = self.ends.iter().scan(0, |start, &end| {
-            Some(&self.text[std::mem::replace(start, end as usize)..end as usize])
-        });
-        (0..self.packed).map(bit).map(str::as_bytes).chain(text)
+    #[inline]
+    fn get(&self, row: usize) -> Text<'_> {
+        let Some(row) = row.checked_sub(self.packed) else {
+            let spelled = self.spelling.as_ref().map_or(["0", "1"], |words| [&words[0], &words[1]]);
+            let bytes = spelled[(self.words[row / 64] >> (row % 64) & 1) as usize].as_bytes();
+            return Text { bytes, is_quoted: false };
+        };
+        let (start, end) =
+            (row.checked_sub(1).map_or(0, |before| self.ends[before]), self.ends[row]);
+        Text { bytes: &self.text[start as usize / 2..end as usize / 2], is_quoted: end % 2 == 1 }
+    }
+
+    fn iter(&self) -> impl DoubleEndedIterator<Item = Text<'_>> + Clone {
+        (0..self.packed + self.ends.len()).map(|row| self.get(row))
     }
 }
 
@@ -52,12 +61,8 @@ impl Cells {
         self.pieces.push(piece);
     }
 
-    pub(super) fn iter(&self) -> impl Iterator<Item = &[u8]> + Clone {
+    pub(super) fn iter(&self) -> impl DoubleEndedIterator<Item = Text<'_>> + Clone {
         self.pieces.iter().flat_map(Piece::iter)
-    }
-
-    pub(super) fn last(&self) -> Option<&[u8]> {
-        self.pieces.iter().rev().find_map(|piece| piece.iter().last())
     }
 
     /// The column, if every cell is a bare `0` or `1`.

@@ -1,3 +1,5 @@
+use std::iter::zip;
+
 use itertools::Itertools;
 
 use super::header::is_header;
@@ -17,6 +19,8 @@ pub(super) struct Head {
     pub(super) delimiter: u8,
     pub(super) columns: usize,
     pub(super) names: Option<Vec<String>>,
+    /// The columns whose names have padding or line breaks, with those names.
+    pub(super) source_names: Vec<(usize, String)>,
     /// The rows above the table.
     pub(super) titles: usize,
     /// The line of the header or, without one, of the first row.
@@ -31,7 +35,7 @@ impl Head {
         let (text, line) = first_lines(blocks)?;
         let fits = DELIMITERS.map(|delimiter| (fit(&text, delimiter), delimiter));
         let best = fits.into_iter().filter(|(fit, _)| fit.0 > 0).max_by_key(|&(fit, _)| fit);
-        let delimiter = best.map_or(b',', |(_, delimiter)| delimiter);
+        let delimiter = options.delimiter.unwrap_or(best.map_or(b',', |(_, delimiter)| delimiter));
         let rows = first_rows(&text, delimiter, line)?;
         let usual_width = commonest(rows.iter().map(|row| row.cells.len())).0;
         let is_title = |&place: &usize| rows[place].is_title(&rows[place + 1..], usual_width);
@@ -48,9 +52,14 @@ impl Head {
         let columns = filled.min(top.cells.len());
         let names =
             is_header.then(|| top.cells[..columns].iter().map(clean_name).collect::<Vec<_>>());
+        let mut source_names = Vec::new();
+        for (column, (name, raw)) in zip(names.iter().flatten(), &top.padded).enumerate() {
+            let raw = str::from_utf8(raw).map_err(|_| ErrorKind::NotUtf8.at(top.line))?;
+            source_names.extend((raw != name).then(|| (column, raw.into())));
+        }
         let (start, body_line) = if names.is_some() { top.end } else { top.start };
         blocks.resume_as_records(&text[start..], delimiter);
-        Ok(Self { delimiter, columns, names, titles, top_line: top.line, body_line })
+        Ok(Self { delimiter, columns, names, source_names, titles, top_line: top.line, body_line })
     }
 
     /// Refuses a row with too few cells, or with more that are not empty.
@@ -113,14 +122,17 @@ fn first_rows(text: &[u8], delimiter: u8, line: u64) -> Result<Vec<Row>, Error> 
     let place = |records: &Records| (text.len() - records.rest().len(), records.line());
     while rows.len() < HEAD_ROWS && (seen < HEAD_CELLS || rows.len() < 3) {
         let start = place(&records);
-        let (line, cells): (_, Vec<_>) = match records.next() {
-            Ok(Some(record)) => (record.line, record.cells().map(Vec::from).collect()),
+        let (line, padded): (_, Vec<Vec<u8>>) = match records.next() {
+            Ok(Some(record)) => {
+                (record.line, record.texts().map(|text| text.bytes.into()).collect())
+            }
             Err(error) if rows.is_empty() => return Err(error),
             // A later fault is met again, and reported, when the rows are read.
             _ => break,
         };
-        seen += cells.len();
-        rows.push(Row { cells, line, start, end: place(&records) });
+        seen += padded.len();
+        let cells = padded.iter().map(|cell| cell.trim_ascii().into()).collect();
+        rows.push(Row { cells, padded, line, start, end: place(&records) });
     }
     Ok(rows)
 }
@@ -135,6 +147,7 @@ fn commonest(widths: impl Iterator<Item = usize>) -> (usize, usize) {
 #[derive(Clone)]
 pub(super) struct Row {
     pub(super) cells: Vec<Vec<u8>>,
+    padded: Vec<Vec<u8>>,
     line: u64,
     // The offset and line number before the row, and after it.
     start: (usize, u64),
@@ -169,11 +182,13 @@ impl Row {
         let row_names = || below.iter().map(|row| &row.cells[0]);
         if self.cells[0] == b"#" && self.extent() > 1 && all_have(self.extent() - 1) {
             header.cells.remove(0);
+            header.padded.remove(0);
         } else if all_have(self.cells.len() + 1)
             && row_names().all_unique()
             && row_names().any(|name| cell::bit(name).is_none())
         {
             header.cells.insert(0, Vec::new());
+            header.padded.insert(0, Vec::new());
         }
         header
     }

@@ -44,7 +44,18 @@ pub(super) fn is_header(top: &Row, below: &[Row], options: &CsvOptions) -> Optio
     };
     let counted = counts_up(0).max(counts_up(1));
     let is_count = |cell| cell::count(cell).is_some_and(|count| count > 1);
-    if counted >= LONG_COUNT || counted >= 3 && !under(2).any(is_count) {
+    // pandas numbers its columns from 0, after an empty cell if it numbers the rows too.
+    let are_bits = |place| under(place).all(|text| cell::bit(text).is_some());
+    let is_from_pandas = counts_up(0) == cells.len()
+        && match top.cells[0].is_empty() {
+            true => {
+                !below.is_empty()
+                    && below.iter().all(|row| !row.cells[0].is_empty())
+                    && counted >= 2
+            }
+            false => counted >= 3 && !(are_bits(0) && are_bits(1)),
+        };
+    if counted >= LONG_COUNT || is_from_pandas || counted >= 3 && !under(2).any(is_count) {
         return Some(true);
     }
     let signs = Vec::from_iter((0..cells.len()).map(|place| sign(cells[place], under(place))));

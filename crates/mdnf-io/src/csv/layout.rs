@@ -1,11 +1,16 @@
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
+use std::iter::zip;
 
 use itertools::Itertools;
 use mdnf_core::Var;
+use mdnf_table::cell::{Fault, Reading};
+use mdnf_table::{Kind, Table};
 
+use super::chooser::Chooser;
 use super::head::Head;
-use super::{CsvOptions, Note, Schema, Target, Variables};
+use super::{CsvOptions, LineMap, Schema, Target, Variables};
 use crate::error::excerpt;
+use crate::text::clean_name;
 use crate::{Error, ErrorKind};
 
 /// What a column is for.
@@ -22,7 +27,7 @@ impl Role {
         matches!(self, Self::Variable | Self::Target)
     }
 
-    fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Variable => "variable",
             Self::Target => "target",
@@ -44,6 +49,14 @@ pub(crate) struct Layout {
     pub(super) variable_bits: Vec<Var>,
     pub(super) target_bit: Option<Var>,
     pub(super) has_counts: bool,
+    /// The width of a row of empty cells that is kept, as it is where every row needs an answer.
+    pub(super) kept_width: Option<usize>,
+    /// The types that the user gave, by column.
+    kinds: HashMap<usize, Kind>,
+    /// With a model, its position for each column that it reads.
+    model_columns: Option<HashMap<usize, usize>>,
+    /// Whether variables that no model reads can be left out, as they are found by name.
+    pub(crate) is_by_name: bool,
 }
 
 impl Layout {
@@ -54,7 +67,30 @@ impl Layout {
         let roles: Vec<_> = chooser.roles.iter().map(|r| r.unwrap_or(Role::Ignored)).collect();
         let packed: Vec<_> = roles.iter().positions(|role| role.is_bit()).collect();
         let bit_of = |column| Var::new(packed.partition_point(|&other| other < column));
+        let typed = |(wanted, kind): &(String, Kind)| Ok((chooser.find(wanted, "typed")?, *kind));
+        let kinds = options
+            .types
+            .iter()
+            .map(typed)
+            .try_collect()
+            .map_err(|kind: ErrorKind| kind.at(head.top_line))?;
+        let by_name = match &options.variables {
+            Variables::Named(names) => Some(names).filter(|_| schema.has_header),
+            _ => None,
+        };
+        let model_columns = options.expected.as_ref().map(|expected| {
+            let found: HashMap<_, _> =
+                zip(&schema.names, &variables).filter(|_| by_name.is_some()).collect();
+            let column = |at: usize| {
+                by_name.map_or(variables.get(at), |names| found.get(names.get(at)?).copied())
+            };
+            expected.columns.keys().filter_map(|&at| Some((*column(at)?, at))).collect()
+        });
         let layout = Self {
+            kept_width: (options.target == Target::None).then_some(head.columns),
+            kinds,
+            model_columns,
+            is_by_name: by_name.is_some(),
             bits: packed.len(),
             variable_bits: variables.iter().copied().map(bit_of).collect(),
             variables,
@@ -73,9 +109,84 @@ impl Layout {
         line: u64,
         options: &CsvOptions,
     ) -> Result<(Self, Schema), Error> {
-        let head =
-            Head { delimiter: b',', columns, names, titles: 0, top_line: line, body_line: line };
+        let cleaned = names.as_ref().map(|names| Vec::from_iter(names.iter().map(clean_name)));
+        let both = zip(names.into_iter().flatten(), cleaned.iter().flatten()).enumerate();
+        let source_names =
+            both.filter(|(_, (raw, name))| raw != *name).map(|(at, (raw, _))| (at, raw)).collect();
+        let head = Head {
+            delimiter: b',',
+            columns,
+            names: cleaned,
+            source_names,
+            titles: 0,
+            top_line: line,
+            body_line: line,
+        };
         Self::new(head, options)
+    }
+
+    /// Whether the cells of `column` are needed.
+    pub(crate) fn is_read(&self, column: usize) -> bool {
+        match (self.roles[column], &self.model_columns) {
+            (Role::Variable, Some(read)) => read.contains_key(&column),
+            (role, _) => role != Role::Ignored,
+        }
+    }
+
+    /// How to read the cells of `column`.
+    pub(crate) fn reading<'a>(&'a self, column: usize, options: &'a CsvOptions) -> Reading<'a> {
+        let role = self.roles[column];
+        let expected = options.expected.as_ref().and_then(|expected| match role {
+            Role::Target => Some(&expected.labels),
+            _ => expected.columns.get(self.model_columns.as_ref()?.get(&column)?),
+        });
+        Reading {
+            name: self.head.names.as_ref().map_or("", |names| &names[column]),
+            kind: self.kinds.get(&column).copied(),
+            expected,
+            missing: &options.missing,
+            decimal: options.decimal,
+            is_label: role != Role::Variable,
+            ..Reading::default()
+        }
+    }
+
+    /// What notes call `column`.
+    pub(crate) fn name<'a>(&'a self, column: usize, schema: &'a Schema) -> &'a str {
+        let made_up = || self.variables.binary_search(&column).map_or("", |at| &schema.names[at]);
+        self.head.names.as_ref().map_or_else(made_up, |names| &names[column])
+    }
+
+    /// The error for a `fault` in `column`, whose rows are on these `lines`.
+    pub(crate) fn blame(&self, fault: Fault, column: usize, lines: &LineMap) -> Error {
+        let (position, name) = (column + 1, self.head.name(column));
+        match fault {
+            Fault::Wrong { row, found, expected } => {
+                ErrorKind::BadCell { position, name, found: excerpt(found), expected }
+                    .at(lines.line(row))
+            }
+            Fault::AmbiguousNumber { row, found } => {
+                ErrorKind::AmbiguousNumber { position, name, found: excerpt(found) }
+                    .at(lines.line(row))
+            }
+            Fault::NotUtf8 { row } => ErrorKind::NotUtf8.at(lines.line(row)),
+            Fault::TooManyWords => ErrorKind::TooManyCategories { position, name }.into(),
+        }
+    }
+
+    /// Gives `table`, of these variables, what the file says of itself.
+    pub(crate) fn describe(&self, table: Table, schema: &Schema) -> Table {
+        let mut table = table.named(schema.has_header).with_target_position(self.target_position());
+        let source_names: HashMap<_, _> = self.head.source_names.iter().cloned().collect();
+        for (position, column) in
+            self.variables.iter().enumerate().filter(|_| self.model_columns.is_none())
+        {
+            source_names
+                .get(column)
+                .into_iter()
+                .for_each(|name| table.name_in_source(position, name.clone()));
+        }
+        table
     }
 
     pub(crate) fn column_of(&self, role: Role) -> Option<usize> {
@@ -83,7 +194,7 @@ impl Layout {
     }
 
     /// How many variables come before the labels, unless all of them do.
-    pub(crate) fn target_position(&self) -> Option<usize> {
+    fn target_position(&self) -> Option<usize> {
         let target = self.column_of(Role::Target)?;
         let before = self.variables.iter().filter(|&&column| column < target).count();
         (before < self.variables.len()).then_some(before)
@@ -100,149 +211,4 @@ impl Head {
     pub(super) fn name(&self, column: usize) -> Option<String> {
         self.names.as_ref().map(|names| excerpt(&names[column]))
     }
-}
-
-/// Hands out roles to columns.
-struct Chooser<'a> {
-    head: &'a Head,
-    columns_by_name: HashMap<&'a str, Vec<usize>>,
-    roles: Vec<Option<Role>>,
-    notes: Vec<Note>,
-}
-
-impl<'a> Chooser<'a> {
-    fn new(head: &'a Head) -> Self {
-        let names = head.names.iter().flatten().map(String::as_str);
-        let title = (head.titles > 0).then_some(Note::TitleSkipped { table_line: head.top_line });
-        Self {
-            head,
-            columns_by_name: names.zip(0..).into_group_map(),
-            roles: vec![None; head.columns],
-            notes: Vec::from_iter(title),
-        }
-    }
-
-    /// Gives out every role, and returns the column of each variable.
-    fn choose(&mut self, options: &CsvOptions) -> Result<Vec<usize>, ErrorKind> {
-        for wanted in &options.ignore {
-            self.assign(wanted, Role::Ignored)?;
-        }
-        if let Some(wanted) = &options.count {
-            self.assign(wanted, Role::Count)?;
-        }
-        let is_given = matches!(options.target, Target::Column(_));
-        let target = options.target_in_header().filter(|_| is_given || self.head.names.is_some());
-        if let Some(wanted) = target {
-            self.assign(wanted, Role::Target)?;
-        }
-        let first_name = self.head.names.as_ref().map(|names| names[0].as_str());
-        if matches!(first_name, Some("" | "Unnamed: 0")) && self.roles[0].is_none() {
-            self.roles[0] = Some(Role::Ignored);
-            self.notes.push(Note::IndexSkipped);
-        }
-        let (named, expected) = match &options.variables {
-            Variables::Named(names) if self.head.names.is_some() => {
-                let present: HashSet<_> = self.head.names.iter().flatten().collect();
-                let is_read =
-                    |name: &&String| present.contains(name) || !options.optional.contains(*name);
-                let names = names.iter().filter(is_read).collect_vec();
-                (
-                    Some(names.into_iter().map(|name| self.assign_variable(name)).try_collect()?),
-                    None,
-                )
-            }
-            Variables::Named(names) => (None, Some(names.len())),
-            Variables::Positional(vars) => (None, Some(*vars)),
-            Variables::Rest => (None, None),
-        };
-        let mut free: Vec<_> = self.roles.iter().positions(Option::is_none).collect();
-        if target.is_none()
-            && expected.is_some_and(|expected| expected + 1 == free.len())
-            && let Some(at) = options.label_position.filter(|&at| at < free.len())
-        {
-            free[at..].rotate_left(1);
-        }
-        if options.target == Target::Last && target.is_none() {
-            let target = free.pop().ok_or(ErrorKind::NoTarget)?;
-            self.roles[target] = Some(Role::Target);
-            if named.is_some() && !free.is_empty() {
-                self.notes.push(Note::TargetAssumed { position: target + 1 });
-            }
-        } else if options.target == Target::None && expected == free.len().checked_sub(1) {
-            let skipped = free.pop().filter(|_| matches!(options.variables, Variables::Named(_)));
-            self.notes.extend(skipped.map(|column| Note::LabelsSkipped { position: column + 1 }));
-        }
-        if let Some(expected) = expected.filter(|&expected| expected != free.len()) {
-            return Err(ErrorKind::VariableCount { found: free.len(), expected });
-        }
-        let variables = named.unwrap_or(free);
-        variables.iter().for_each(|&column| self.roles[column] = Some(Role::Variable));
-        Ok(variables)
-    }
-
-    fn assign(&mut self, wanted: &str, role: Role) -> Result<(), ErrorKind> {
-        let columns = self.head.columns;
-        let position = wanted.parse().ok().filter(|position| (1..=columns).contains(position));
-        let found = self.named(wanted.trim())?.or(position.map(|position| position - 1));
-        let column = found.ok_or_else(|| ErrorKind::NoSuchColumn {
-            role: role.name(),
-            wanted: excerpt(wanted),
-            names: self.head.names.clone().unwrap_or_default(),
-            columns,
-        })?;
-        self.claim(column, role)
-    }
-
-    fn assign_variable(&mut self, name: &str) -> Result<usize, ErrorKind> {
-        let column = self.named(name)?.ok_or_else(|| ErrorKind::MissingVariable(excerpt(name)))?;
-        self.claim(column, Role::Variable).map(|()| column)
-    }
-
-    fn claim(&mut self, column: usize, role: Role) -> Result<(), ErrorKind> {
-        match self.roles[column].replace(role) {
-            Some(first) if first != role => Err(ErrorKind::TwoRoles {
-                position: column + 1,
-                name: self.head.name(column),
-                first: first.name(),
-                second: role.name(),
-            }),
-            _ => Ok(()),
-        }
-    }
-
-    /// The column of this name. Where several have it, those with a role already do not count.
-    fn named(&self, name: &str) -> Result<Option<usize>, ErrorKind> {
-        let Some(columns) = self.columns_by_name.get(name) else { return Ok(None) };
-        let mut free = columns.iter().copied().filter(|&column| self.roles[column].is_none());
-        match (free.next(), free.next()) {
-            (Some(first), Some(second)) => Err(duplicate(name, first, second)),
-            (only, _) => Ok(only.or(Some(columns[0]))),
-        }
-    }
-
-    fn schema(&self, variables: &[usize]) -> Result<Schema, ErrorKind> {
-        let header = self.head.names.as_ref();
-        let name = |column: usize| header.map(|names| names[column].clone());
-        let mut names = Vec::with_capacity(variables.len());
-        for (&column, var) in variables.iter().zip(Var::all(variables.len())) {
-            names.push(name(column).unwrap_or_else(|| var.to_string()));
-        }
-        if let Some(blank) = names.iter().position(String::is_empty) {
-            return Err(ErrorKind::UnnamedColumn(variables[blank] + 1));
-        }
-        let mut seen = HashMap::with_capacity(names.len());
-        for (name, &column) in names.iter().zip(variables) {
-            if let Some(first) = seen.insert(name, column) {
-                return Err(duplicate(name, first, column));
-            }
-        }
-        let target = self.roles.iter().position(|&role| role == Some(Role::Target));
-        let target = target.map(|column| name(column).filter(|name| !name.is_empty()));
-        let target = target.map(|name| name.unwrap_or_else(|| "y".into()));
-        Ok(Schema { names, target, has_header: header.is_some(), notes: self.notes.clone() })
-    }
-}
-
-fn duplicate(name: &str, first: usize, second: usize) -> ErrorKind {
-    ErrorKind::DuplicateName { name: excerpt(name), first: first + 1, second: second + 1 }
 }

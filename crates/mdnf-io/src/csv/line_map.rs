@@ -25,6 +25,13 @@ impl LineMap {
         part.runs.iter().for_each(|&(row, line)| self.push(rows + row, lines + line));
     }
 
+    /// The lines of these `rows` alone, which increase.
+    pub(crate) fn select(&self, rows: impl Iterator<Item = usize>) -> Self {
+        let mut kept = Self::default();
+        rows.enumerate().for_each(|(place, row)| kept.push(place, self.line(row)));
+        kept
+    }
+
     /// Removes and returns the first `rows` rows. The others are renumbered from zero.
     pub(super) fn take_first(&mut self, rows: usize) -> Self {
         let mut rest = Self { runs: vec![(0, self.line(rows))] };

@@ -1,9 +1,13 @@
 use std::collections::HashSet;
+use std::sync::Arc;
 
+use itertools::Itertools;
 use mdnf_core::Backend;
-use mdnf_table::{Model, Test, Value};
+use mdnf_table::cell::Expectations;
+use mdnf_table::{Kind, Model};
 
 use super::Decimal;
+use crate::text::clean_name;
 
 /// Which columns of a table to read, and as what.
 ///
@@ -29,8 +33,16 @@ pub struct CsvOptions {
     pub header: Option<bool>,
     /// The decimal mark, for numbers such as `1,234` that do not show it.
     pub decimal: Option<Decimal>,
-    /// The variables, by name, whose cells are words even if they look like numbers.
-    pub words: Vec<String>,
+    /// The delimiter. By default it is the one that splits the most rows alike.
+    pub delimiter: Option<u8>,
+    /// Columns whose type is not left to their cells.
+    pub types: Vec<(String, Kind)>,
+    /// Further texts or numbers that stand for a missing cell.
+    pub missing: Vec<String>,
+    /// The index of the first column in LIBSVM, 0 or 1, for variables that are matched by position.
+    pub first_index: Option<usize>,
+    /// How a model reads the variables. Those that it does not read may be left out, or hold zeros.
+    pub expected: Option<Arc<Expectations>>,
     /// The instruction set to parse with.
     pub backend: Backend,
 }
@@ -39,25 +51,21 @@ impl CsvOptions {
     /// Asks for the columns that `model` reads, typed as it learned them.
     #[must_use]
     pub fn for_model(self, model: &Model) -> Self {
-        let names = Vec::from_iter(model.columns.iter().map(|column| column.name.clone()));
-        let (mut optional, mut words) = (HashSet::from_iter(names.clone()), Vec::new());
-        for condition in model.rules.iter().flat_map(|rule| &rule.conditions) {
-            let name = &names[condition.column];
-            optional.remove(name);
-            if let Test::Is(Value::Word(_)) | Test::IsNot(Value::Word(_)) = condition.test {
-                words.push(name.clone());
-            }
-        }
+        let own = || model.columns.iter().map(|column| &column.name);
+        let names = Vec::from_iter(own().map(clean_name));
+        let names = if names.iter().all_unique() { names } else { own().cloned().collect() };
+        let mut optional = HashSet::from_iter(names.clone());
+        model.used_columns().into_iter().for_each(|column| _ = optional.remove(&names[column]));
         let variables = if model.is_named {
             Variables::Named(names)
         } else {
             Variables::Positional(names.len())
         };
-        let label_name = model.knows_labels().then(|| model.classes.target.clone());
+        let label_name = model.knows_labels().then(|| clean_name(&model.classes.target));
         Self {
             variables,
             optional,
-            words,
+            expected: Some(model.expectations().into()),
             label_position: model.target_position,
             label_name,
             ..self

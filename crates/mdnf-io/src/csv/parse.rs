@@ -78,7 +78,8 @@ impl Parser {
 
     /// The rows of a block that starts on `line`.
     pub(super) fn parse(&self, block: &[u8], line: u64) -> Result<Packed, Error> {
-        let records = Records::new(block, self.layout.head.delimiter, line);
+        let records = Records::new(block, self.layout.head.delimiter, line)
+            .keeping_empty(self.layout.kept_width);
         dispatch!(self.backend.level(), simd => self.parse_with(simd, records))
     }
 

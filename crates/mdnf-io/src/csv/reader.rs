@@ -2,10 +2,11 @@ use std::collections::VecDeque;
 use std::io::Read;
 
 use mdnf_core::{BitColumn, Columns, LINE_BITS, Rows, Sample, Var};
+use mdnf_table::Table;
 use rayon::prelude::*;
 
 use super::head::Head;
-use super::layout::Layout;
+use super::layout::{Layout, Role};
 use super::parse::{Packed, Parser, Spellings};
 use super::{CsvOptions, LineMap, Schema};
 use crate::table::check_rows;
@@ -129,6 +130,21 @@ impl<'a> CsvReader<'a> {
             schema: self.schema,
             spellings,
         })
+    }
+
+    /// Some of the rows that were read, as a table.
+    pub(super) fn table(&self, sample: Sample) -> Result<Table, Error> {
+        let (layout, spellings) = (&self.batcher.parser.layout, &self.batcher.pending.spellings);
+        let Schema { names, target, .. } = &self.schema;
+        let mut table = Table::from_sample(sample, names.clone(), target.clone())?;
+        for (position, &column) in layout.variables.iter().enumerate() {
+            spellings.of(column).into_iter().for_each(|words| table.spell_column(position, words));
+        }
+        if let Some(words) = layout.column_of(Role::Target).and_then(|column| spellings.of(column))
+        {
+            table.spell_labels(words);
+        }
+        Ok(layout.describe(table, &self.schema))
     }
 
     /// What the columns were taken to be.

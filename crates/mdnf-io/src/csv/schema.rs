@@ -52,11 +52,16 @@ pub enum Note {
         /// Its line.
         line: u64,
     },
-    /// A column of numbers holds a few words, so all of its cells are read as words.
-    WordAmongNumbers {
-        /// Its position, counted from one.
-        position: usize,
-        /// The line of the first word.
+    /// Rows that have no label were left out.
+    Unlabelled {
+        /// How many.
+        rows: usize,
+    },
+    /// A workbook has several sheets, and the first that is not empty was read.
+    FirstSheet,
+    /// A PLA has a keyword that means nothing here.
+    KeywordSkipped {
+        /// The line of the first.
         line: u64,
     },
 }
@@ -67,11 +72,11 @@ impl fmt::Display for Note {
             Self::TitleSkipped { table_line } => {
                 write!(f, "skipped the text above the table, which starts on line {table_line}")
             }
-            Self::WordAmongNumbers { position, line } => {
-                write!(
-                    f,
-                    "read column {position} as words, since line {line} holds no number there"
-                )
+            Self::Unlabelled { rows: 1 } => f.write_str("left out 1 row that has no label"),
+            Self::Unlabelled { rows } => write!(f, "left out {rows} rows that have no label"),
+            Self::FirstSheet => f.write_str("read only the first of the workbook's sheets"),
+            Self::KeywordSkipped { line } => {
+                write!(f, "skipped the unknown keyword on line {line}")
             }
             Self::WholeTruthTable { rows } => write!(
                 f,

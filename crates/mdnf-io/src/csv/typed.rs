@@ -1,90 +1,123 @@
 //! Delimited text as a typed table: packed while the cells are 0/1, and by column from then on.
 
-use std::collections::HashSet;
-
 use itertools::Itertools;
 use mdnf_core::{Sample, Var};
-use mdnf_table::{Column, Table};
+use mdnf_table::cell::{Expected, Fault, Raw, Reading, Text, Typed};
+use mdnf_table::{Column, Kind};
 use rayon::prelude::*;
 
 use super::cells::{Cells, Piece};
-use super::infer::{Fault, Reading, lookalikes};
 use super::layout::{Layout, Role};
+use super::notes::{ends_in_total, lookalikes};
 use super::parse::Spellings;
 use super::reader::Remainder;
-use super::{CsvOptions, CsvReader, Decimal, LineMap, Note, Schema, Variables, cell};
+use super::{CsvOptions, CsvReader, Decimal, LineMap, Note, cell};
 use crate::error::excerpt;
-use crate::table::{Counts, TableFile, assemble, check_rows};
+use crate::table::{Counts, Portion, Source, TableFile, assemble, check_rows};
 use crate::text::{Blocks, Records};
 use crate::{Error, ErrorKind};
 
 /// Text is parsed in stretches of at least this many bytes a column, so that pieces are not tiny.
 const STRETCH_BYTES_PER_COLUMN: usize = 256;
 
-pub(crate) fn read_delimited(blocks: Blocks, options: &CsvOptions) -> Result<TableFile, Error> {
-    let mut reader = CsvReader::from_blocks(blocks, options)?;
-    let (mut batches, mut lines) = (Vec::new(), LineMap::default());
-    match reader.gather(&mut batches, &mut lines) {
-        Err(error)
-            if matches!(error.kind(), ErrorKind::NotABit { .. } | ErrorKind::BadCount { .. }) =>
-        {
-            let rest = reader.into_remainder(&mut batches, &mut lines)?;
-            return read_remainder(rest, batches, lines, options);
-        }
-        other => other?,
-    }
-    let Remainder { layout, schema, spellings, .. } =
-        reader.into_remainder(&mut batches, &mut lines)?;
-    let sample = Sample::concat(schema.names.len(), &batches)?;
-    let mut table = Table::from_sample(sample, schema.names, schema.target)?
-        .named(schema.has_header)
-        .with_target_position(layout.target_position());
-    for (position, &column) in layout.variables.iter().enumerate() {
-        spellings.of(column).into_iter().for_each(|words| table.spell_column(position, words));
-    }
-    if let Some(words) = layout.column_of(Role::Target).and_then(|column| spellings.of(column)) {
-        table.spell_labels(words);
-    }
-    Ok(TableFile { table, notes: schema.notes, lines })
+/// A reader of delimited text.
+pub(crate) struct Delimited<'a> {
+    /// Until a cell is met that is not 0/1.
+    bits: Option<CsvReader<'a>>,
+    /// From then on.
+    texts: Option<Remainder<'a>>,
+    any_rows: bool,
+    /// The decimal mark that earlier batches showed.
+    shown: Option<Decimal>,
+    /// The mark that they were taken to have, and the error if that was wrong.
+    assumed: Option<(Decimal, Error)>,
 }
 
-fn read_remainder(
-    rest: Remainder,
+impl<'a> Delimited<'a> {
+    pub(crate) fn new(blocks: Blocks<'a>, options: &CsvOptions) -> Result<Self, Error> {
+        let bits = Some(CsvReader::from_blocks(blocks, options)?);
+        Ok(Self { bits, texts: None, any_rows: false, shown: None, assumed: None })
+    }
+}
+
+impl Source for Delimited<'_> {
+    fn read(&mut self, options: &CsvOptions, portion: Portion) -> Result<Option<TableFile>, Error> {
+        let (mut batches, mut lines) = (Vec::new(), LineMap::default());
+        let mut expected = options.expected.iter().flat_map(|expected| expected.columns.values());
+        let takes_bits = options.types.is_empty()
+            && options.missing.is_empty()
+            && expected.all(Expected::takes_bits);
+        if let Some(reader) = self.bits.as_mut().filter(|_| takes_bits) {
+            let gathered = match portion {
+                Portion::Whole => reader.gather(&mut batches, &mut lines),
+                Portion::Batch => reader.next().transpose().map(|batch| {
+                    let (sample, own): (Option<_>, Option<_>) = batch.unzip();
+                    (batches, lines) = (Vec::from_iter(sample), own.unwrap_or_default());
+                }),
+            };
+            match gathered {
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        ErrorKind::NotABit { .. } | ErrorKind::BadCount { .. }
+                    ) => {}
+                Err(error) => return Err(error),
+                Ok(()) if batches.is_empty() => return Ok(None),
+                Ok(()) => {
+                    let table =
+                        reader.table(Sample::concat(reader.schema().names.len(), &batches)?)?;
+                    return Ok(Some(TableFile {
+                        table,
+                        notes: reader.schema().notes.clone(),
+                        lines,
+                    }));
+                }
+            }
+        }
+        if let Some(reader) = self.bits.take() {
+            self.texts = Some(reader.into_remainder(&mut batches, &mut lines)?);
+        }
+        let Some(rest) = &mut self.texts else { return Ok(None) };
+        let (columns, rows) = gather(rest, batches, &mut lines, portion)?;
+        let any_rows = std::mem::replace(&mut self.any_rows, true);
+        match rows {
+            0 if any_rows => Ok(None),
+            0 => Err(ErrorKind::NoRows.into()),
+            _ => self.settle(columns, rows, lines, options).map(Some),
+        }
+    }
+}
+
+/// The cells of each column, and the number of rows: those of `batches`, and then the next ones.
+fn gather(
+    Remainder { blocks, layout, spellings, line, .. }: &mut Remainder,
     batches: Vec<Sample>,
-    mut lines: LineMap,
-    options: &CsvOptions,
-) -> Result<TableFile, Error> {
-    let Remainder { mut blocks, layout, mut schema, spellings, mut line } = rest;
+    lines: &mut LineMap,
+    portion: Portion,
+) -> Result<(Vec<Cells>, usize), Error> {
     let mut rows = batches.iter().map(Sample::rows).sum();
-    let mut columns = unpack(batches, &layout, &spellings);
+    let mut columns = unpack(batches, layout, spellings);
+    let is_read = Vec::from_iter((0..columns.len()).map(|column| layout.is_read(column)));
     loop {
-        let (texts, fault) = read_stretches(&mut blocks, layout.head.columns);
-        let parts: Vec<_> = texts.par_iter().map(|text| Stretch::parse(text, &layout, 0)).collect();
+        let (texts, fault) = read_stretches(blocks, layout.head.columns);
+        let parts: Vec<_> =
+            texts.par_iter().map(|text| Stretch::parse(text, layout, &is_read, 0)).collect();
         for (part, text) in parts.into_iter().zip(&texts) {
             // Only now is the first line known, so parse again to place the error.
-            let part = part.or_else(|_| Stretch::parse(text, &layout, line))?;
-            lines.append(&part.lines, rows, line);
-            (rows, line) = (rows + part.rows, line + part.next_line);
+            let part = part.or_else(|_| Stretch::parse(text, layout, &is_read, *line))?;
+            lines.append(&part.lines, rows, *line);
+            (rows, *line) = (rows + part.rows, *line + part.next_line);
             check_rows(rows)?;
             columns.iter_mut().zip(part.pieces).for_each(|(cells, piece)| cells.push(piece));
         }
         match fault {
-            Some(kind) => return Err(kind.before(line)),
-            None if texts.is_empty() => break,
+            Some(kind) => return Err(kind.before(*line)),
+            None if texts.is_empty() || portion == Portion::Batch && rows > 0 => {
+                return Ok((columns, rows));
+            }
             None => {}
         }
     }
-    let is_total = |cell: &[u8]| cell::spells(cell, &["total", "totals", "grand total", "sum"]);
-    if columns[0].last().is_some_and(is_total)
-        && columns[0].iter().filter(|c| is_total(c)).count() == 1
-    {
-        schema.notes.push(Note::TotalRow { line: lines.line(rows - 1) });
-    }
-    let typer = Typer { layout: &layout, lines: &lines, options };
-    let (mut typed, counts) = typer.settle(&columns, &mut schema)?;
-    drop(columns);
-    let take = |column: usize| typed[column].take().expect("each column has one role");
-    assemble(&layout, schema, rows, lines, counts, take)
 }
 
 /// The rows that were read as 0/1, as the first cells of each column.
@@ -99,7 +132,9 @@ fn unpack(batches: Vec<Sample>, layout: &Layout, spellings: &Spellings) -> Vec<C
         }
         if let Some((column, counts)) = count.zip(batch.counts()) {
             let mut piece = Piece::default();
-            counts.iter().for_each(|count| piece.push(count.to_string().as_bytes()));
+            counts.iter().for_each(|count| {
+                piece.push(Text { bytes: count.to_string().as_bytes(), is_quoted: false })
+            });
             columns[column].push(piece);
         }
     }
@@ -130,14 +165,15 @@ struct Stretch {
 }
 
 impl Stretch {
-    fn parse(text: &[u8], layout: &Layout, line: u64) -> Result<Self, Error> {
+    fn parse(text: &[u8], layout: &Layout, is_read: &[bool], line: u64) -> Result<Self, Error> {
         let mut pieces = Vec::from_iter(layout.roles.iter().map(|_| Piece::default()));
-        let mut records = Records::new(text, layout.head.delimiter, line);
+        let mut records =
+            Records::new(text, layout.head.delimiter, line).keeping_empty(layout.kept_width);
         let (mut rows, mut lines) = (0, LineMap::default());
         while let Some(record) = records.next()? {
             layout.head.check_width(&record).map_err(|kind| kind.at(record.line))?;
-            for ((cell, piece), &role) in record.cells().zip(&mut pieces).zip(&layout.roles) {
-                if role != Role::Ignored {
+            for ((cell, piece), &is_read) in record.texts().zip(&mut pieces).zip(is_read) {
+                if is_read {
                     piece.push(cell);
                 }
             }
@@ -148,102 +184,115 @@ impl Stretch {
     }
 }
 
-/// Gives each column its type.
-struct Typer<'a> {
-    layout: &'a Layout,
-    lines: &'a LineMap,
-    options: &'a CsvOptions,
-}
-
-impl Typer<'_> {
+impl Delimited<'_> {
+    /// Gives each column its type.
     fn settle(
-        &self,
-        columns: &[Cells],
-        schema: &mut Schema,
-    ) -> Result<(Vec<Option<Column>>, Counts), Error> {
-        let as_words = self.word_columns(schema);
-        let read = |(column, cells)| Reading::of(cells, as_words.contains(&column));
-        let readings: Vec<_> = columns.par_iter().enumerate().map(read).collect();
-        let shown = readings.iter().filter_map(|reading| match reading {
-            Ok(Reading::Certain(_, mark)) => *mark,
-            _ => None,
-        });
-        let mark = self.options.decimal.or(shown.dedup().exactly_one().ok());
-        let mut typed = Vec::with_capacity(columns.len());
-        for (column, (reading, cells)) in readings.into_iter().zip(columns).enumerate() {
-            let (position, name) = (column + 1, self.layout.head.name(column));
-            typed.push(Some(match reading {
-                Ok(Reading::Certain(typed, _)) => typed,
-                Ok(Reading::Either { point, comma, row }) => {
-                    let found = cells.iter().nth(row).map(excerpt).unwrap_or_default();
-                    match mark.or(self.usual_mark(column, &found)) {
-                        Some(Decimal::Point) => Column::Numbers(point),
-                        Some(Decimal::Comma) => Column::Numbers(comma),
-                        None => {
-                            let kind = ErrorKind::AmbiguousNumber { position, name, found };
-                            return Err(kind.at(self.lines.line(row)));
-                        }
-                    }
+        &mut self,
+        columns: Vec<Cells>,
+        rows: usize,
+        lines: LineMap,
+        options: &CsvOptions,
+    ) -> Result<TableFile, Error> {
+        let Remainder { layout, schema, .. } = self.texts.as_ref().expect("the cells are text");
+        let mut schema = schema.clone();
+        let quotes_tell = columns.iter().any(|cells| cells.iter().any(|text| !text.is_quoted));
+        let read = |column: usize, decimal: Option<Decimal>| {
+            let (cells, reading) = (&columns[column], layout.reading(column, options));
+            let (name, decimal) = (layout.name(column, &schema), reading.decimal.or(decimal));
+            let reading = Reading { name, decimal, quotes_tell, ..reading };
+            match cells.digits() {
+                Some(bits)
+                    if matches!(reading.kind, None | Some(Kind::Flag | Kind::Number))
+                        && reading.expected.is_none_or(Expected::takes_bits) =>
+                {
+                    reading.column(Raw::Plain(Column::Bits(bits)), rows)
                 }
-                Ok(Reading::Words { words, stray }) => {
-                    let note =
-                        |row| Note::WordAmongNumbers { position, line: self.lines.line(row) };
-                    schema.notes.extend(stray.map(note));
-                    let lines = lookalikes(&words).map(|rows| rows.map(|row| self.lines.line(row)));
-                    schema.notes.extend(lines.map(|lines| Note::Lookalikes { position, lines }));
-                    Column::Categories(words)
-                }
-                Err(Fault::NotUtf8 { row }) => {
-                    return Err(ErrorKind::NotUtf8.at(self.lines.line(row)));
-                }
-                Err(Fault::TooManyCategories) => {
-                    return Err(ErrorKind::TooManyCategories { position, name }.into());
-                }
-            }));
+                _ => reading.texts(cells.iter(), rows),
+            }
+        };
+        let first =
+            (0..columns.len()).into_par_iter().map(|at| layout.is_read(at).then(|| read(at, None)));
+        let first: Vec<_> = first.collect();
+        let shown = first.iter().flatten().flatten().filter_map(|typed| typed.decimal);
+        self.shown = shown.chain(self.shown).dedup().exactly_one().ok();
+        if let Some((_, error)) =
+            self.assumed.take_if(|assumed| self.shown.is_some_and(|shown| shown != assumed.0))
+        {
+            return Err(error);
         }
-        let counts = match self.layout.column_of(Role::Count) {
-            Some(column) => self.counts(column, &columns[column], typed[column].take())?,
+        let second = first.into_par_iter().enumerate().map(|(column, first)| match first {
+            Some(Err(fault @ Fault::AmbiguousNumber { .. })) => {
+                let mark = self.shown.or_else(|| usual_mark(layout, column, &fault));
+                (Some(read(column, mark)), mark.zip(Some(fault)).filter(|_| self.shown.is_none()))
+            }
+            settled => (settled, None),
+        });
+        let mut typed = Vec::with_capacity(columns.len());
+        for (column, (own, assumed)) in second.collect::<Vec<_>>().into_iter().enumerate() {
+            let own = own.transpose().map_err(|fault| layout.blame(fault, column, &lines))?;
+            if let Some((mark, fault)) = assumed {
+                self.assumed = Some((mark, layout.blame(fault, column, &lines)));
+            }
+            if let (Some(Column::Categories(words)), None) =
+                (own.as_ref().map(|own| &own.column), &options.expected)
+            {
+                let lines = lookalikes(words).map(|rows| rows.map(|row| lines.line(row)));
+                schema
+                    .notes
+                    .extend(lines.map(|lines| Note::Lookalikes { position: column + 1, lines }));
+            }
+            typed.push(own);
+        }
+        if options.expected.is_none() && ends_in_total(&columns[0]) {
+            schema.notes.insert(0, Note::TotalRow { line: lines.line(rows - 1) });
+        }
+        let counts = match layout.column_of(Role::Count) {
+            Some(column) => counts(layout, column, &columns[column], typed[column].take(), &lines)?,
             None => Counts::None,
         };
-        Ok((typed, counts))
-    }
-
-    /// The columns that a model knows to hold words.
-    fn word_columns(&self, schema: &Schema) -> HashSet<usize> {
-        let names = match &self.options.variables {
-            Variables::Named(names) if !schema.has_header => names,
-            _ => &schema.names,
+        drop(columns);
+        let take = |column: usize, _: &LineMap| {
+            Ok(typed[column].take().expect("each column has one role"))
         };
-        let wanted: HashSet<_> = self.options.words.iter().collect();
-        let columns = names.iter().zip(&self.layout.variables);
-        columns.filter(|(name, _)| wanted.contains(name)).map(|(_, &column)| column).collect()
+        assemble(layout, schema, rows, lines, counts, take)
     }
+}
 
-    /// The mark in a cell such as `1.234`, where nothing else in the file shows it.
-    fn usual_mark(&self, column: usize, cell: &str) -> Option<Decimal> {
-        match (self.layout.roles[column], self.layout.head.delimiter, cell.contains(',')) {
-            (Role::Count, ..) | (_, b';', false) => None,
-            (_, b';', true) => Some(Decimal::Comma),
-            (_, _, false) => Some(Decimal::Point),
-            (_, _, true) => None,
-        }
+/// The mark in a cell such as `1.234`, where nothing else in the file shows it.
+fn usual_mark(layout: &Layout, column: usize, fault: &Fault) -> Option<Decimal> {
+    let has_comma = matches!(fault, Fault::AmbiguousNumber { found, .. } if found.contains(','));
+    match (layout.roles[column], layout.head.delimiter, has_comma) {
+        (Role::Count, ..) | (_, b';', false) => None,
+        (_, b';', true) => Some(Decimal::Comma),
+        (_, _, false) => Some(Decimal::Point),
+        (_, _, true) => None,
     }
+}
 
-    fn counts(&self, column: usize, cells: &Cells, typed: Option<Column>) -> Result<Counts, Error> {
-        if let Some(counts) = cells.iter().map(cell::count).collect() {
-            return Ok(Counts::Whole(counts));
-        }
-        let is_weight = |number: &f64| (0.0..i64::MAX as f64).contains(number);
-        let row = match typed {
-            Some(Column::Numbers(weights)) => match weights.iter().position(|w| !is_weight(w)) {
-                None => return Ok(Counts::Weights(weights)),
-                row => row,
-            },
-            _ => cells.iter().position(|text| Decimal::Point.parse(text).is_none()),
-        };
-        let row = row.unwrap_or(0);
-        let found = cells.iter().nth(row).map(excerpt).unwrap_or_default();
-        let (position, name) = (column + 1, self.layout.head.name(column));
-        Err(ErrorKind::BadCount { position, name, found }.at(self.lines.line(row)))
+fn counts(
+    layout: &Layout,
+    column: usize,
+    cells: &Cells,
+    typed: Option<Typed>,
+    lines: &LineMap,
+) -> Result<Counts, Error> {
+    let texts = || cells.iter().map(|text| text.bytes.trim_ascii());
+    if let Some(counts) = texts().map(cell::count).collect() {
+        return Ok(Counts::Whole(counts));
     }
+    let is_weight = |number: &f64| (0.0..i64::MAX as f64).contains(number);
+    let row = match typed.map(|typed| typed.column) {
+        Some(Column::Numbers(weights)) => match weights.iter().position(|w| !is_weight(w)) {
+            None => return Ok(Counts::Weights(weights)),
+            row => row,
+        },
+        _ => texts().position(|text| {
+            cell::count(text).is_none()
+                && str::from_utf8(text).ok().and_then(|text| Decimal::Point.parse(text)).is_none()
+        }),
+    };
+    let row = row.unwrap_or(0);
+    let found = texts().nth(row).map(excerpt).unwrap_or_default();
+    let (position, name) = (column + 1, layout.head.name(column));
+    Err(ErrorKind::BadCount { position, name, found }.at(lines.line(row)))
 }

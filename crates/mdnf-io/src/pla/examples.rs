@@ -28,7 +28,7 @@ pub(crate) fn read_examples(blocks: Blocks, options: &CsvOptions) -> Result<Tabl
     }
 
     // The labels are a last column with no name, which no option or input can be taken for.
-    let names = pla.input_names.clone().map(|names| [names, vec![" ".into()]].concat());
+    let names = pla.input_names.clone().map(|names| [names, vec![String::new()]].concat());
     let is_labelled = options.target != Target::None;
     let options = CsvOptions {
         target: Target::Last,
@@ -39,9 +39,12 @@ pub(crate) fn read_examples(blocks: Blocks, options: &CsvOptions) -> Result<Tabl
     let (layout, mut schema) = Layout::declared(names, pla.inputs + 1, 1, &options)?;
     schema.target = is_labelled.then(|| pla.output_name(output));
     schema.notes = Vec::from_iter((!pla.lists_off_set).then_some(Note::WholeTruthTable { rows }));
-    let take = |column| match Var::all(pla.inputs).nth(column) {
-        Some(var) => Column::Bits(BitColumn::from_words(inputs.column(var), rows)),
-        None => Column::Bits(labels.clone()),
+    schema.notes.extend(pla.skipped_line.map(|line| Note::KeywordSkipped { line }));
+    let take = |column, _: &LineMap| {
+        let input = Var::all(pla.inputs)
+            .nth(column)
+            .map(|var| BitColumn::from_words(inputs.column(var), rows));
+        Ok(Column::Bits(input.unwrap_or_else(|| labels.clone())).into())
     };
     let file = assemble(&layout, schema, rows, lines, Counts::None, take)?;
     Ok(TableFile { table: file.table.specifying(is_specification(&pla, output)), ..file })
@@ -107,10 +110,7 @@ fn listed_points(pla: &Pla, output: usize) -> Result<(Columns, BitColumn, LineMa
         let mut seen = HashSet::new();
         let is_new = |&row: &usize| seen.insert((points.row(row), labels[row]));
         let kept = Vec::from_iter((0..most).filter(is_new).map(|row| row as u32));
-        let mut kept_lines = LineMap::default();
-        kept.iter()
-            .enumerate()
-            .for_each(|(place, &row)| kept_lines.push(place, lines.line(row as usize)));
+        let kept_lines = lines.select(kept.iter().map(|&row| row as usize));
         labels = kept.iter().map(|&row| labels[row as usize]).collect();
         (points, lines) = (points.select(&kept), kept_lines);
     }

@@ -16,13 +16,19 @@ const UNSUPPORTED: [(&str, &str); 7] = [
     (".phase", "output phases"),
 ];
 
-/// Whether the first line that is no comment starts with a keyword of this format.
+/// So many lines of title may come before `.i` and its number.
+const TITLE_LINES: usize = 3;
+
+/// Whether the first line that is no comment starts with a keyword of this format, or is a title.
 pub(crate) fn is_pla(text: &[u8]) -> bool {
-    let first = lines(text).find_map(|line| words(before_comment(line)).next());
+    let content = || lines(text).map(before_comment).filter(|line| words(line).next().is_some());
+    let is_size = |line| matches!(words(line).collect_array(), Some([b".i", size]) if parsed::<usize>(size).is_some());
+    let first = content().flat_map(words).next();
     let keywords = [".i", ".o", ".p", ".type", ".ilb", ".ob", ".model"].into_iter();
     let mut keywords = keywords.chain(UNSUPPORTED.map(|(keyword, _)| keyword));
     first
         .is_some_and(|first| keywords.any(|keyword| first.eq_ignore_ascii_case(keyword.as_bytes())))
+        || content().take(TITLE_LINES + 1).any(is_size)
 }
 
 /// What a cube says of one output.
@@ -53,6 +59,8 @@ pub(crate) struct Pla {
     /// The characters so far of a cube that spans lines.
     open_cube: Vec<u8>,
     promised: Option<usize>,
+    /// The line of the first keyword that is not known.
+    pub(super) skipped_line: Option<u64>,
     has_inputs: bool,
     ended: bool,
 }
@@ -148,13 +156,31 @@ impl Pla {
             [] => Ok(()),
             _ if self.ended => Err(ErrorKind::Unsupported("more text after .e".into())),
             [b'.', ..] if !self.open_cube.is_empty() => Err(self.wrong_length()),
-            [b'.', ..] => self.read_keyword(text),
+            [b'.', ..] => self.read_keyword(text, line),
+            _ if !text.iter().all(|byte| b"01234-~| \t".contains(byte))
+                && self.read_words(text) =>
+            {
+                Ok(())
+            }
             _ if !self.has_inputs || self.outputs == 0 => Err(ErrorKind::NoPlaSizes),
             _ => self.read_cube(text, line),
         }
     }
 
-    fn read_keyword(&mut self, text: &[u8]) -> Result<(), ErrorKind> {
+    /// Takes a line that is no cube as a title, or as the rest of a list of names, if it can be either.
+    fn read_words(&mut self, text: &[u8]) -> bool {
+        let lists = [(&mut self.input_names, self.inputs), (&mut self.output_names, self.outputs)];
+        let short = lists
+            .into_iter()
+            .find_map(|(names, size)| names.as_mut().filter(|names| names.len() < size));
+        match short.filter(|_| self.lines.is_empty()) {
+            Some(names) => names.extend(words(text).map(clean_name)),
+            None => return !self.has_inputs && self.outputs == 0,
+        }
+        true
+    }
+
+    fn read_keyword(&mut self, text: &[u8], line: u64) -> Result<(), ErrorKind> {
         let keyword = words(text).next().unwrap_or_default().to_ascii_lowercase();
         let rest = text[keyword.len()..].trim_ascii();
         let bad = || ErrorKind::BadPlaLine(excerpt(text));
@@ -183,12 +209,14 @@ impl Pla {
                     )));
                 }
             },
-            _ => {
-                let known = UNSUPPORTED.iter().find(|(known, _)| known.as_bytes() == keyword);
-                let named =
-                    |(known, feature): &_| ErrorKind::Unsupported(format!("{feature} ({known})"));
-                return Err(known.map_or_else(bad, named));
-            }
+            b".i" | b".o" => return Err(bad()),
+            _ => match UNSUPPORTED.iter().find(|(known, _)| known.as_bytes() == keyword) {
+                Some((known, feature)) => {
+                    return Err(ErrorKind::Unsupported(format!("{feature} ({known})")));
+                }
+                // Espresso skips it too.
+                None => _ = self.skipped_line.get_or_insert(line),
+            },
         }
         Ok(())
     }

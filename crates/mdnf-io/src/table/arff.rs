@@ -1,42 +1,95 @@
-//! Weka's ARFF, dense or sparse.
+//! Weka's ARFF, dense or sparse, and KEEL's variant of it.
+
+use std::mem::take;
 
 use indexmap::IndexSet;
-use mdnf_table::{Categories, Column};
+use mdnf_table::cell::{Raw, Reading};
+use mdnf_table::{Categories, Column, Order};
 
 use super::arff_tokens::{Token, tokens};
 use super::sparse::SparseColumn;
-use super::{Counts, TableFile, assemble, check_rows, check_size};
+use super::{BATCH_BLOCKS, Counts, Portion, Source, TableFile, assemble, check_rows, check_size};
 use crate::csv::Layout;
 use crate::error::excerpt;
-use crate::text::{Blocks, clean_name};
-use crate::{CATEGORY_LIMIT, CsvOptions, Error, ErrorKind, LineMap};
+use crate::text::Blocks;
+use crate::{CATEGORY_LIMIT, CsvOptions, Error, ErrorKind, LineMap, Target};
 
-pub(super) fn read(mut blocks: Blocks, options: &CsvOptions) -> Result<TableFile, Error> {
-    let mut parser = Parser::default();
-    blocks.for_each_line(|text, line| parser.read_line(text, line))?;
-    let Parser { mut attributes, data_line, rows, lines, weights, .. } = parser;
-    let data_line = data_line.filter(|_| rows > 0).ok_or(ErrorKind::NoRows)?;
-    let names = attributes.iter().map(|attribute| attribute.name.clone()).collect();
-    let (layout, schema) = Layout::declared(Some(names), attributes.len(), data_line, options)?;
-    let counts = match Counts::from_column(&layout, |column| attributes[column].take_numbers(rows))
-    {
-        Counts::None if !weights.is_empty() => {
-            let mut all = vec![1.0; rows];
-            weights.into_iter().for_each(|(row, weight)| all[row] = weight);
-            Counts::Weights(all)
+/// A reader of ARFF.
+pub(super) struct Arff<'a> {
+    blocks: Blocks<'a>,
+    line: u64,
+    parser: Parser,
+    any_rows: bool,
+}
+
+impl<'a> Arff<'a> {
+    pub(super) fn new(blocks: Blocks<'a>) -> Self {
+        Self { blocks, line: 1, parser: Parser::default(), any_rows: false }
+    }
+}
+
+impl Source for Arff<'_> {
+    fn read(&mut self, options: &CsvOptions, portion: Portion) -> Result<Option<TableFile>, Error> {
+        let (parser, mut block, mut blocks) = (&mut self.parser, Vec::new(), 0);
+        while (portion == Portion::Whole || blocks < BATCH_BLOCKS || parser.rows == 0)
+            && self
+                .blocks
+                .next_lines(&mut block, &mut self.line, |text, line| parser.read_line(text, line))?
+        {
+            blocks += 1;
         }
-        _ if !weights.is_empty() => {
-            return Err(ErrorKind::Unsupported("row weights beside a count column".into()).into());
-        }
-        counts => counts,
-    };
-    assemble(&layout, schema, rows, lines, counts, |column| attributes[column].take(rows))
+        let (rows, lines, weights) =
+            (take(&mut parser.rows), take(&mut parser.lines), take(&mut parser.weights));
+        let Some(data_line) = parser.data_line.filter(|_| rows > 0) else {
+            return if self.any_rows { Ok(None) } else { Err(ErrorKind::NoRows.into()) };
+        };
+        self.any_rows = true;
+        let target = match (&options.target, &parser.output) {
+            (Target::Last, Some(output)) if options.label_name.is_none() => {
+                Target::Column(output.clone())
+            }
+            (target, _) => target.clone(),
+        };
+        let (options, attributes) =
+            (&CsvOptions { target, ..options.clone() }, &mut parser.attributes);
+        let names = attributes.iter().map(|attribute| attribute.name.clone()).collect();
+        let (layout, schema) = Layout::declared(Some(names), attributes.len(), data_line, options)?;
+        let counts = match Counts::from_column(&layout, |column| {
+            attributes[column].take(rows).into_numbers(rows)
+        }) {
+            Counts::None if !weights.is_empty() => {
+                let mut all = vec![1.0; rows];
+                weights.into_iter().for_each(|(row, weight)| all[row] = weight);
+                Counts::Weights(all)
+            }
+            _ if !weights.is_empty() => {
+                return Err(
+                    ErrorKind::Unsupported("row weights beside a count column".into()).into()
+                );
+            }
+            counts => counts,
+        };
+        let typed = |column: usize, lines: &LineMap| {
+            let attribute = &mut attributes[column];
+            let raw = match (attribute.take(rows), &attribute.kind) {
+                (Column::Categories(words), Kind::Text(_)) => Raw::Strings(words),
+                (cells, _) => Raw::Plain(cells),
+            };
+            let reading = Reading { order: attribute.order, ..layout.reading(column, options) };
+            reading.column(raw, rows).map_err(|fault| layout.blame(fault, column, lines))
+        };
+        let file = assemble(&layout, schema, rows, lines, counts, typed);
+        attributes.iter_mut().for_each(Attribute::clear);
+        file.map(Some)
+    }
 }
 
 #[derive(Default)]
 struct Parser {
     attributes: Vec<Attribute>,
-    /// The bits that a row of the finished table takes.
+    /// The column of labels, as KEEL names it.
+    output: Option<String>,
+    /// The bits that a row of the finished table takes, but for numbers, which stay sparse.
     row_bits: usize,
     data_line: Option<u64>,
     rows: usize,
@@ -59,15 +112,31 @@ impl Parser {
                     return Err(ErrorKind::TooManyCells);
                 }
             }
-            ([Token::Word(word), ..], _) if is(word, "@relation") => {}
-            ([Token::Word(word)], _) if is(word, "@data") && self.row_bits > 0 => {
+            ([Token::Word(word), ..], _)
+                if ["@relation", "@inputs", "@input"].iter().any(|own| is(word, own)) => {}
+            ([Token::Word(word), Token::Word(name), ..], _)
+                if is(word, "@outputs") || is(word, "@output") =>
+            {
+                self.output = Some(name.to_string());
+            }
+            ([Token::Word(word)], _) if is(word, "@data") && !self.attributes.is_empty() => {
                 self.data_line = Some(line);
             }
             ([Token::Word(word), Token::Word(name), kind @ ..], _) if is(word, "@attribute") => {
+                let order = match kind {
+                    [_, Token::Word(pattern)] => pattern.find('d').zip(pattern.find('M')),
+                    _ => None,
+                };
+                let order =
+                    order.map(
+                        |(day, month)| {
+                            if day < month { Order::DayFirst } else { Order::MonthFirst }
+                        },
+                    );
                 let kind = Kind::parse(kind)?.ok_or_else(bad)?;
-                self.row_bits += if matches!(kind, Kind::Numeric | Kind::Bit) { 1 } else { 32 };
+                self.row_bits += if matches!(kind, Kind::Numeric | Kind::Bit) { 0 } else { 32 };
                 let cells = SparseColumn::default();
-                self.attributes.push(Attribute { name: clean_name(&**name), kind, cells });
+                self.attributes.push(Attribute { name: name.to_string(), kind, order, cells });
                 check_size(0, self.attributes.len())?;
             }
             _ => return Err(bad()),
@@ -113,7 +182,7 @@ enum Kind {
     /// Exactly `{0,1}`, which is common in large sparse files.
     Bit,
     Nominal(IndexSet<String>),
-    /// Strings and dates. The first value is the empty one of a cell that a sparse row omits.
+    /// Strings and dates. Their places count from 1, and a cell that a sparse row omits is missing.
     Text(IndexSet<String>),
 }
 
@@ -131,14 +200,16 @@ impl Kind {
                     |all| if all.iter().eq(["0", "1"]) { Self::Bit } else { Self::Nominal(all) },
                 )
             }
-            [Token::Word(word), ..] => match &*word.to_ascii_lowercase() {
-                "numeric" | "real" | "integer" => Some(Self::Numeric),
-                "string" | "date" => Some(Self::Text(IndexSet::from([String::new()]))),
-                "relational" => {
-                    return Err(ErrorKind::Unsupported("a relational attribute".into()));
+            [Token::Word(word), ..] => {
+                match word.to_ascii_lowercase().split('[').next().unwrap_or_default() {
+                    "numeric" | "real" | "integer" => Some(Self::Numeric),
+                    "string" | "date" => Some(Self::Text(IndexSet::new())),
+                    "relational" => {
+                        return Err(ErrorKind::Unsupported("a relational attribute".into()));
+                    }
+                    _ => None,
                 }
-                _ => None,
-            },
+            }
             _ => None,
         })
     }
@@ -147,6 +218,8 @@ impl Kind {
 struct Attribute {
     name: String,
     kind: Kind,
+    /// The order of day and month in its pattern for dates.
+    order: Option<Order>,
     /// Numbers, or places among the values.
     cells: SparseColumn,
 }
@@ -169,7 +242,7 @@ impl Attribute {
             Kind::Text(values) if values.len() > CATEGORY_LIMIT => {
                 return Err(ErrorKind::TooManyCategories { position, name: name() });
             }
-            Kind::Text(values) => Ok(place(values.insert_full(word.to_string()).0)),
+            Kind::Text(values) => Ok(place(values.insert_full(word.to_string()).0 + 1)),
         };
         let bad = |expected| ErrorKind::BadCell {
             position,
@@ -182,26 +255,22 @@ impl Attribute {
     }
 
     fn take(&mut self, rows: usize) -> Column {
-        let cells = std::mem::take(&mut self.cells);
-        let (Kind::Nominal(values) | Kind::Text(values)) = &self.kind else {
-            return cells.finish(rows);
+        let (values, first) = match &self.kind {
+            Kind::Numeric | Kind::Bit => return self.cells.take(rows),
+            Kind::Nominal(values) => (values, 0.0),
+            Kind::Text(values) => (values, 1.0),
         };
-        let is_missing =
-            |place: f64| place.is_nan() || place == 0.0 && matches!(self.kind, Kind::Text(_));
-        let code = |place| if is_missing(place) { Categories::MISSING } else { place as u32 };
-        let codes = Vec::from_iter(cells.into_numbers(rows).into_iter().map(code));
+        let code =
+            |place| if place >= first { (place - first) as u32 } else { Categories::MISSING };
+        let codes = Vec::from_iter(self.cells.take(rows).into_numbers(rows).into_iter().map(code));
         Column::Categories(Categories::from_codes(values, &codes))
     }
 
-    /// The cells as numbers. A word that spells none is NaN.
-    fn take_numbers(&mut self, rows: usize) -> Vec<f64> {
-        let mut numbers = std::mem::take(&mut self.cells).into_numbers(rows);
-        if let Kind::Nominal(values) | Kind::Text(values) = &self.kind {
-            for number in numbers.iter_mut().filter(|number| !number.is_nan()) {
-                let word = values.get_index(*number as usize);
-                *number = word.and_then(|word| word.parse().ok()).unwrap_or(f64::NAN);
-            }
+    /// Forgets the rows so far.
+    fn clear(&mut self) {
+        self.cells = SparseColumn::default();
+        if let Kind::Text(values) = &mut self.kind {
+            values.clear();
         }
-        numbers
     }
 }

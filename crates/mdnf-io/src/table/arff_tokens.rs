@@ -6,7 +6,7 @@ use crate::ErrorKind;
 #[derive(Debug, PartialEq)]
 pub(super) enum Token<'a> {
     Word(Cow<'a, str>),
-    /// A `?` that is not in quotes.
+    /// A `?`, or KEEL's `<null>`, that is not in quotes.
     Missing,
     Open,
     Close,
@@ -31,7 +31,7 @@ pub(super) fn tokens(line: &[u8]) -> Result<Vec<Token<'_>>, ErrorKind> {
             Some(_) => {
                 let end = rest.find(|c| is_gap(c) || matches!(c, '{' | '}' | '%'));
                 match rest.split_at(end.unwrap_or(rest.len())) {
-                    ("?", after) => (Token::Missing, after),
+                    ("?" | "<null>", after) => (Token::Missing, after),
                     (word, after) => (Token::Word(word.into()), after),
                 }
             }

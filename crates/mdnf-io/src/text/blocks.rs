@@ -5,6 +5,7 @@ use memchr::{memchr, memchr_iter, memchr2, memrchr, memrchr2};
 
 use super::Records;
 use super::input::Input;
+use super::signature::binary_format;
 use crate::{Error, ErrorKind};
 
 /// The most bytes in a line, or in a row whose quoted cells span lines.
@@ -55,17 +56,29 @@ impl<'a> Blocks<'a> {
         mut visit: impl FnMut(&[u8], u64) -> Result<(), ErrorKind>,
     ) -> Result<(), Error> {
         let (mut block, mut line) = (Vec::new(), 1);
-        while self.read(&mut block).map_err(|kind| kind.before(line))? {
-            if block.trim_ascii_start().is_empty() {
-                line += count_lines(&block);
-                continue;
-            }
-            for text in lines(&block) {
-                visit(text, line).map_err(|kind| kind.at(line))?;
-                line += 1;
-            }
-        }
+        while self.next_lines(&mut block, &mut line, &mut visit)? {}
         Ok(())
+    }
+
+    /// As [`for_each_line`](Self::for_each_line) for one `block`, which starts on `line`. False at the end.
+    pub(crate) fn next_lines(
+        &mut self,
+        block: &mut Vec<u8>,
+        line: &mut u64,
+        mut visit: impl FnMut(&[u8], u64) -> Result<(), ErrorKind>,
+    ) -> Result<bool, Error> {
+        if !self.read(block).map_err(|kind| kind.before(*line))? {
+            return Ok(false);
+        }
+        if block.trim_ascii_start().is_empty() {
+            *line += count_lines(block);
+            return Ok(true);
+        }
+        for text in lines(block) {
+            visit(text, *line).map_err(|kind| kind.at(*line))?;
+            *line += 1;
+        }
+        Ok(true)
     }
 
     /// Takes back the last blocks that were read, and the error that followed them.
@@ -98,8 +111,12 @@ impl<'a> Blocks<'a> {
                 self.ended = filled < block.len();
             }
             block.truncate(filled);
-            if !std::mem::replace(&mut self.started, true) && memchr(0, block).is_some() {
-                return Err(ErrorKind::NotText);
+            if !std::mem::replace(&mut self.started, true) {
+                match binary_format(block) {
+                    Some(format) => return Err(ErrorKind::OtherFormat(format)),
+                    None if memchr(0, block).is_some() => return Err(ErrorKind::NotText),
+                    None => {}
+                }
             }
             if self.ended {
                 if block.last().is_some_and(|&last| last != b'\n') {

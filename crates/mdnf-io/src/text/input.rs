@@ -1,9 +1,9 @@
 use std::fs::File;
-use std::io::{self, Cursor, Read, Take};
+use std::io::{self, BufRead, BufReader, Cursor, Read, Take};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
+use flate2::bufread::GzDecoder;
 
 use crate::{Error, ErrorKind};
 
@@ -83,21 +83,38 @@ impl<'a> Input<'a> {
 /// A gzip decoder that stops at the limits.
 struct Unzipped<R> {
     // `Take` only counts: its limit falls by each byte that is read.
-    decoder: MultiGzDecoder<Take<R>>,
+    decoder: Option<GzDecoder<BufReader<Take<R>>>>,
     given: u64,
 }
 
 impl<R: Read> Unzipped<R> {
     fn new(source: R) -> Self {
-        Self { decoder: MultiGzDecoder::new(source.take(u64::MAX)), given: 0 }
+        let source = BufReader::with_capacity(1 << 15, source.take(u64::MAX));
+        Self { decoder: Some(GzDecoder::new(source)), given: 0 }
     }
 }
 
 impl<R: Read> Read for Unzipped<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let read = self.decoder.read(buffer)?;
+        let (read, taken) = loop {
+            let Some(decoder) = &mut self.decoder else { return Ok(0) };
+            match decoder.read(buffer)? {
+                0 if !buffer.is_empty() => {}
+                read => break (read, u64::MAX - decoder.get_ref().get_ref().limit()),
+            }
+            // Another member may follow, or the zeros with which tapes and archives fill a block.
+            let rest = decoder.get_mut();
+            while let zeros @ 1.. = rest.fill_buf()?.iter().take_while(|&&byte| byte == 0).count() {
+                rest.consume(zeros);
+            }
+            let has_more = !rest.buffer().is_empty();
+            self.decoder = self
+                .decoder
+                .take()
+                .filter(|_| has_more)
+                .map(|last| GzDecoder::new(last.into_inner()));
+        };
         self.given += read as u64;
-        let taken = u64::MAX - self.decoder.get_ref().limit();
         if self.given > UNZIPPED_LIMIT.max(taken.saturating_mul(UNZIPPED_RATIO_LIMIT)) {
             return Err(io::ErrorKind::FileTooLarge.into());
         }

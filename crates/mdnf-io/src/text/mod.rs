@@ -5,6 +5,7 @@ mod blocks;
 mod input;
 mod printable;
 mod records;
+pub(crate) mod signature;
 
 pub use blocks::LINE_LIMIT;
 pub(crate) use blocks::{Blocks, count_lines, lines};

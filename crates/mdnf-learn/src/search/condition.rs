@@ -53,6 +53,8 @@ pub(crate) struct Language<'a> {
     /// Each variable's column: its place among the attributes or, past them, one of its own.
     column_of: Vec<u32>,
     pub(crate) columns: usize,
+    /// The columns that were screened out by their labels. They were choices too.
+    pub(crate) screened_out: usize,
     pub(crate) signed: bool,
     pub(crate) max_width: usize,
 }
@@ -71,7 +73,7 @@ impl<'a> Language<'a> {
         for column in column_of.iter_mut().filter(|column| **column == u32::MAX) {
             (*column, columns) = (columns as u32, columns + 1);
         }
-        Self { attributes, column_of, columns, signed, max_width }
+        Self { attributes, column_of, columns, screened_out: 0, signed, max_width }
     }
 
     pub(crate) fn vars(&self) -> usize {

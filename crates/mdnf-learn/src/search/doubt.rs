@@ -19,7 +19,8 @@ const NEARLY_PURE: usize = TOP - 4;
 
 /// The logarithm of the number of terms of `width` that could have been tried.
 pub(crate) fn log_alternatives(cover: &Cover, width: usize, may_negate: bool) -> f64 {
-    let literals = cover.pool.language.vars() as f64 * if may_negate { 2.0 } else { 1.0 };
+    let literals = (cover.pool.language.vars() + cover.pool.language.screened_out) as f64
+        * if may_negate { 2.0 } else { 1.0 };
     (0..width).map(|taken| (literals / (taken + 1) as f64).max(1.0).ln()).sum()
 }
 

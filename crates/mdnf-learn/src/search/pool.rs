@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use fearless_simd::dispatch;
-use mdnf_core::{Backend, BitColumn, Columns, Cut, Rows, Var, ones};
+use mdnf_core::{Backend, BitColumn, Columns, Rows, Var, ones};
 use mdnf_fourier::row_sums;
 use smallvec::SmallVec;
 
@@ -232,7 +232,7 @@ impl<'a> Pool<'a> {
                 let is_allowed = own > other || own < other && self.language.signed;
                 let cut = Condition::at(
                     attribute,
-                    Cut::between(own.min(other), own.max(other)),
+                    attribute.scale.between(own.min(other), own.max(other)),
                     own < other,
                 );
                 (is_allowed && self.holds(seed, cut) && !self.holds(negative, cut)).then_some(cut)

@@ -48,7 +48,7 @@ impl<'a> Prices<'a> {
         };
         // A flag can be named only once. Past half of them the count of sets falls again, but such
         // terms are no simpler.
-        let columns = language.columns as f64;
+        let columns = (language.columns + language.screened_out) as f64;
         let flag_share = 1.0 - language.attributes.len() as f64 / columns.max(1.0);
         let steps = (0..language.columns.min(1024)).scan(0.0, |sum, taken| {
             *sum += ((columns - flag_share * taken as f64) / (taken + 1) as f64).ln().max(0.0);
@@ -176,7 +176,8 @@ impl<'a> Prices<'a> {
         }
         // A term with few siblings cannot come just anywhere in the order of the rules.
         as_sibling *= relatives / (relatives + 1.0);
-        let others = self.language.columns.saturating_sub(width).max(1);
+        let others =
+            (self.language.columns + self.language.screened_out).saturating_sub(width).max(1);
         Naming { afresh, as_sibling: as_sibling / (rules * (width * others) as f64).max(1.0) }
     }
 

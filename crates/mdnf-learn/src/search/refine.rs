@@ -3,7 +3,7 @@
 use std::cell::LazyCell;
 use std::iter::zip;
 
-use mdnf_core::{Cut, Literal, Var};
+use mdnf_core::{Literal, Var};
 use mdnf_fourier::column_sums;
 
 use super::condition::{Condition, Conjunction};
@@ -140,7 +140,10 @@ impl Step<'_, '_> {
         }
         let (saving, below, above) = best;
         (saving > at_old).then(|| {
-            (saving - at_old, Condition::at(attribute, Cut::between(below, above), negated))
+            (
+                saving - at_old,
+                Condition::at(attribute, attribute.scale.between(below, above), negated),
+            )
         })
     }
 

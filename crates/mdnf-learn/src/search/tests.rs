@@ -1,6 +1,6 @@
 //! The objective, the cover and each move, on their own.
 
-use mdnf_core::{Attribute, Columns, Dnf, Literal, Numbers, Oracle, Sample, Term, Var};
+use mdnf_core::{Attribute, Columns, Dnf, Literal, Numbers, Oracle, Sample, Scale, Term, Var};
 use mdnf_random::{ExampleOracle, RandomDnf};
 use rand::{RngExt, SeedableRng};
 
@@ -132,7 +132,7 @@ fn the_cover_matches_row_by_row_evaluation() {
 fn a_gain_is_the_fall_in_cost_once_the_baseline_is_fitted() {
     with_moves(
         &labelled(30, &[&[0, 1]], 4000, 0.0),
-        &[Attribute { vars: 0..30, numbers: None, thresholds: Vec::new() }],
+        &[Attribute { vars: 0..30, numbers: None, thresholds: Vec::new(), scale: Scale::Decimal }],
         |moves| {
             let (before, rule) = (moves.cover.cost(), moves.cover.appraise(term(&[0, 1])));
             add(moves, &[&[0, 1]]);
@@ -186,8 +186,12 @@ fn refining_moves_a_threshold_past_several_offered_ones() {
     let inputs = Columns::from_fn(4, 1000, |row, var| numbers[row] >= thresholds[var.index()]);
     let sample =
         Sample::new(inputs, numbers.iter().map(|&number| number >= 637.0).collect()).unwrap();
-    let attributes =
-        [Attribute { vars: 0..4, numbers: Some(Numbers::Dense(&numbers)), thresholds }];
+    let attributes = [Attribute {
+        vars: 0..4,
+        numbers: Some(Numbers::Dense(&numbers)),
+        thresholds,
+        scale: Scale::Decimal,
+    }];
     with_moves(&sample, &attributes, |moves| {
         let rule = refine(moves.cover, term(&[0]), None, Care::Thorough);
         assert_eq!(rule.term.literals(), [Condition::at(&attributes[0], 637.0, false)]);
@@ -200,7 +204,7 @@ fn refining_says_one_value_in_place_of_excluding_the_others() {
     let sample = Sample::new(inputs, (0..400).map(|row| row % 4 == 3).collect()).unwrap();
     with_moves(
         &sample,
-        &[Attribute { vars: 0..4, numbers: None, thresholds: Vec::new() }],
+        &[Attribute { vars: 0..4, numbers: None, thresholds: Vec::new(), scale: Scale::Decimal }],
         |moves| {
             let others = Var::all(3).map(|var| Literal { var, negated: true }.into()).collect();
             assert_eq!(refine(moves.cover, others, None, Care::Thorough).term, term(&[3]));

@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Collection
+from collections.abc import Iterable
 from numbers import Real
 from os import PathLike, fspath
 from pathlib import Path
@@ -18,13 +18,13 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from mdnf import _data, _native
 from mdnf._data import Data
 from mdnf._options import RandomState, Settings, seed_of, threads_of, whole
-from mdnf._rules import Rule, Rules, with_dates
+from mdnf._rules import Rule, Rules
 
 
 class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Tells two classes apart by a short OR of ANDs, such as `37 <= age < 52 & town != Ely`.
 
-    Columns may hold numbers, words and missing cells, and need no scaling or encoding.
+    Columns may hold numbers, words, dates and missing cells, and need no scaling or encoding.
 
     Parameters
     ----------
@@ -102,25 +102,23 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if weights is not None and not weights.any():
             raise ValueError("sample_weight is zero for every row")
 
-        cells, words = _data.cells_of(X), [_data.word_of(label) for label in classes]
+        cells, words = _data.cells_of(X, keeps_sparse=True), [_data.word_of(label) for label in classes]
         if words == ["0", "1"]:
             _data.add_numbers(cells, codes)
         else:
             _data.add_words(cells, words, codes)
         name = getattr(y, "name", None)
         target = name if name and isinstance(name, str) else "y"
-        table = cells.finish(_data.names_of(X), target, weights)
+        table = cells.finish(_data.names_of(X), target, weights, threads=threads)
         model, error_bound, missed_bound, notes = _native.Model.fit(table, settings, threads)
         if sorted(model.labels()) != sorted(words):
             raise ValueError(f"the labels {words[0]!r} and {words[1]!r} spell one class")
         for note in notes:
             warnings.warn(note, UserWarning, stacklevel=2)
 
-        dates = {column for column in model.used_columns() if _data.holds_dates(X, column)}
-
         # Last, so that a fit that fails or is interrupted leaves the earlier model whole.
         validate_data(self, X, skip_check_array=True)
-        self._adopt(model, classes, words.index(model.labels()[1]), dates)
+        self._adopt(model, classes, words.index(model.labels()[1]))
         self.error_bound_, self.missed_bound_ = error_bound, missed_bound
         return self
 
@@ -145,10 +143,13 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         except OSError as error:
             raise type(error)(f"cannot write {fspath(path)!r}: {error}") from None
 
-    def to_sql(self) -> str:
-        """The SQL condition that holds for the rows of the class `rules_.positive`."""
+    def to_sql(self, dialect: str = "standard") -> str:
+        """The SQL condition that holds for the rows of the class `rules_.positive`.
+
+        The other dialects are "sqlite", "postgres", "mysql" and "duckdb".
+        """
         check_is_fitted(self)
-        return self._model.sql()
+        return self._model.sql(dialect)
 
     @classmethod
     def load(cls, path: str | PathLike[str], classes: ArrayLike | None = None) -> Self:
@@ -208,14 +209,10 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         model: _native.Model,
         classes: NDArray[Any],
         positive_index: int,
-        dates: Collection[int] = (),
     ) -> None:
         self._model, self.classes_, self._positive_index = model, classes, positive_index
         rules, others = (
-            tuple(
-                Rule(tuple(with_dates(t) if at in dates else t for at, t in rule[0]), *rule[1:])
-                for rule in described
-            )
+            tuple(Rule(tuple(rule[0]), *rule[1:]) for rule in described)
             for described in model.rules()
         )
         labels = classes.tolist()
@@ -224,9 +221,19 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _table(self, X: Data) -> _native.Table:
         check_is_fitted(self)
         X = _data.checked(X)
-        validate_data(self, X, reset=False, skip_check_array=True)
-        cells = _data.cells_of(X, set(self._model.used_columns()))
-        return cells.finish(_data.names_of(X), None, None)
+        names, known = _data.names_of(X), getattr(self, "feature_names_in_", None)
+        # A file's names lose their padding, and a frame's keep it.
+        if names is None or known is None or _stripped(names) != _stripped(known):
+            validate_data(self, X, reset=False, skip_check_array=True)
+        cells = _data.cells_of(X, set(self._model.used_columns()), keeps_sparse=True)
+        table = cells.finish(model=self._model, threads=threads_of(self.n_jobs))
+        for note in table.notes():
+            warnings.warn(note, UserWarning, stacklevel=3)
+        return table
+
+
+def _stripped(names: Iterable[str]) -> list[str]:
+    return [" ".join(name.split()) for name in names]
 
 
 def _two_classes(y: ArrayLike | None, rows: int) -> tuple[NDArray[Any], NDArray[np.bool_]]:

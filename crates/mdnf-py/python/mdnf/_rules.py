@@ -1,14 +1,8 @@
 """Learned rules, as people read them."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, overload
-
-import numpy as np
-
-# A number at either end of a condition. Names that look like one are in quotes.
-_BOUND = re.compile(r"(?:^|(?<=^\())-?[\d.]+(?= <= )|(?<=[<=] )-?[\d.]+(?=(?: or missing\))?$)")
 
 
 @dataclass(frozen=True)
@@ -71,13 +65,3 @@ class Rules(Sequence[Rule]):
 def _aligned(rows: Sequence[tuple[str, str, str, str]]) -> list[str]:
     width = max(len(figure) for row in rows for figure in row[:3])
     return [f"{a:>{width}} {b:>{width}} {c:>{width}}  {rule}" for a, b, c, rule in rows]
-
-
-def with_dates(condition: str) -> str:
-    """A condition on seconds since 1970, with each bound as a time in UTC."""
-
-    def moment(bound: re.Match[str]) -> str:
-        microseconds = round(float(bound[0]) * 1e6)
-        return str(np.datetime_as_string(np.datetime64(microseconds, "us"), unit="auto"))
-
-    return _BOUND.sub(moment, condition)

@@ -62,7 +62,7 @@ class Formula:
 
     def evaluate(self, X: Data) -> NDArray[np.uint8]:
         """The value at each row of 0/1 data."""
-        table = _data.cells_of(_data.checked(X, min_rows=0)).finish(None, None, None)
+        table = _data.cells_of(_data.checked(X, min_rows=0)).finish()
         return self._compiled().evaluate(table)
 
     def sample(

@@ -8,7 +8,7 @@ use mdnf::io::{write_dnf, write_pla};
 use mdnf::random::{Error, MixedDnf, RandomDnf, family, with_random_signs};
 
 use crate::files::Destination;
-use crate::saving::Format;
+use crate::saving::ending;
 
 #[derive(Args)]
 pub struct Generate {
@@ -64,11 +64,15 @@ impl Family {
 
 impl Generate {
     pub fn run(self) -> Result<()> {
-        let is_pla = match Format::named(&self.output) {
-            Format::Pla => true,
-            Format::Dimacs => false,
-            Format::Model | Format::Sql => bail!(
+        let is_pla = match ending(&self.output) {
+            Some("pla") => true,
+            Some("dnf") | None => false,
+            Some("json" | "sql") => bail!(
                 "{}: models and SQL come from `mdnf learn`; end the name in .dnf or .pla",
+                self.output.display()
+            ),
+            Some(other) => bail!(
+                "{}: a formula cannot be saved as .{other}; end the name in .dnf or .pla",
                 self.output.display()
             ),
         };

@@ -1,18 +1,21 @@
+use std::iter::zip;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::Args;
+use itertools::Itertools;
 use mdnf::Model;
-use mdnf::io::TableFile;
+use mdnf::io::{Dialect, TableFile};
 use serde_json::Value;
 
 use crate::algorithm::Choice;
 use crate::console::{self, Console};
 use crate::files::{self, Destination};
 use crate::report::Outcome;
+use crate::rows::row_key;
 use crate::saving::Format;
-use crate::table::{Table, row_key};
+use crate::table::Table;
 use crate::verdict::Verdict;
 
 #[derive(Args)]
@@ -24,9 +27,12 @@ pub struct Learn {
     /// Fixes the learner's random choices
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
-    /// Save the result: a model (.json), an SQL condition (.sql) or, for 0/1 columns, .dnf or .pla
+    /// Save the result: a model (.json), an SQL condition (.sql) or, for flags, .dnf or .pla; may be repeated
     #[arg(long, short, value_name = "FILE")]
-    output: Option<PathBuf>,
+    output: Vec<PathBuf>,
+    /// The database that SQL is for: standard, sqlite, postgres, mysql or duckdb
+    #[arg(long, value_name = "NAME", default_value = "standard")]
+    dialect: Dialect,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -40,12 +46,15 @@ pub struct Learn {
 
 impl Learn {
     pub fn run(self, console: Console) -> Result<()> {
-        let (input, output) = (self.table.data.as_path(), self.output.as_deref());
-        let formula_to_stdout = output.is_some_and(files::is_standard_stream);
+        let (input, outputs) =
+            (self.table.data.as_path(), || self.output.iter().map(PathBuf::as_path));
+        let formula_to_stdout = outputs().any(files::is_standard_stream);
         ensure!(!(formula_to_stdout && self.json), "--json and -o - both need standard output");
         let algorithm = self.choice.resolve(input, self.seed)?;
         let inputs = Vec::from_iter(self.choice.parameters.as_deref().into_iter().chain([input]));
-        let destination = output.map(|path| Destination::open(path, &inputs)).transpose()?;
+        let destinations: Vec<_> =
+            outputs().map(|path| Destination::open(path, &inputs)).try_collect()?;
+        outputs().try_for_each(|path| Format::named(path).map(drop))?;
 
         if self.trace {
             console::trace();
@@ -55,7 +64,7 @@ impl Learn {
         let data = self.table.read(console)?;
         let reading = start.elapsed();
         let file = files::input_name(input);
-        let format = output.map(|path| Format::of(path, &data.table)).transpose()?;
+        let formats: Vec<_> = outputs().map(|path| Format::of(path, &data.table)).try_collect()?;
         let learned = algorithm
             .learn(&data.table, console)
             .map_err(|error| self.table.place(error, &data))?;
@@ -64,13 +73,14 @@ impl Learn {
         let outcome = Outcome { data, learned, verdict, suspects, reading, learning };
 
         // Saved first, so that a reader who leaves the report early does not lose the file.
-        let saved = destination
-            .zip(format)
-            .map_or(Ok(()), |(file, format)| file.write(|out| format.write(out, &outcome.learned)));
+        let save = |(file, format): (Destination, Format)| {
+            file.write(|out| format.write(out, &outcome.learned, self.dialect))
+        };
+        let saved = zip(destinations, formats).map(save).fold(Ok(()), Result::and);
         let printed = match (self.json, formula_to_stdout) {
             (true, _) => console::print_json(&outcome.to_json()),
             (false, false) => {
-                console::print(|out| outcome.report(out, output.is_some() && saved.is_ok()))
+                console::print(|out| outcome.report(out, !self.output.is_empty() && saved.is_ok()))
             }
             (false, true) => Ok(()),
         };

@@ -14,6 +14,7 @@ mod in_order;
 mod learn;
 mod predict;
 mod report;
+mod rows;
 mod sample;
 mod saving;
 mod score;

@@ -3,8 +3,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use mdnf::Model;
 use mdnf::io::{Target, printable_json};
+use mdnf::{BitColumn, Model};
 use serde_json::{Number, Value};
 
 use crate::console::{self, Console};
@@ -29,24 +29,39 @@ pub struct Predict {
 impl Predict {
     pub fn run(self, console: Console) -> Result<()> {
         let model = self.table.read_model(&self.model)?;
-        let data = self.table.read_for(&model, Target::None, console)?;
-        let place = |error: mdnf::table::Error| self.table.place(error.into(), &data);
-        let predicted = model.predict(&data.table).map_err(place)?;
-        let fired = self.explain.then(|| model.fired(&data.table)).transpose().map_err(place)?;
         let labels = [model.classes.negative(), model.classes.positive.clone()];
-        let classes = predicted.iter().map(usize::from);
-        console::print(|out| {
+        let (lines, explained) =
+            (labels.clone().map(|label| cell(&label) + "\n"), explanations(&model));
+        // JSON gives the number of rows first, so it keeps a bit for each, and a term with --explain.
+        let (mut classes, mut terms, mut text) = (Vec::new(), Vec::new(), Vec::new());
+        self.table.for_each_batch(&model, Target::None, console, |data| {
+            let place = |error: mdnf::table::Error| self.table.place(error.into(), data);
+            let predicted = model.predict(&data.table).map_err(place)?;
+            let fired =
+                self.explain.then(|| model.fired(&data.table)).transpose().map_err(place)?;
+            let numbers =
+                fired.into_iter().flatten().map(|rule| rule.map_or(0, |rule| rule as u32 + 1));
+            text.clear();
             if self.json {
-                return write_json(out, &labels, classes, fired.as_deref());
+                terms.extend(numbers);
+                classes.push(predicted);
+            } else if self.explain {
+                numbers.for_each(|number| {
+                    text.extend_from_slice(explained[number as usize].as_bytes())
+                });
+            } else {
+                predicted
+                    .iter()
+                    .for_each(|bit| text.extend_from_slice(lines[usize::from(bit)].as_bytes()));
             }
-            let lines = labels.map(|label| cell(&label) + "\n");
-            match fired {
-                None => {
-                    classes.into_iter().try_for_each(|class| out.write_all(lines[class].as_bytes()))
-                }
-                Some(fired) => explain(out, &model, &fired),
-            }
-        })
+            console::print(|out| out.write_all(&text))
+        })?;
+        match self.json {
+            true => console::print(|out| {
+                write_json(out, &labels, &classes, self.explain.then_some(&terms))
+            }),
+            false => Ok(()),
+        }
     }
 }
 
@@ -58,25 +73,21 @@ fn cell(text: &str) -> String {
     format!("{guard}{}", printable(text))
 }
 
-/// The label, the term's number and the term, with tabs between them.
-fn explain(out: &mut dyn Write, model: &Model, fired: &[Option<usize>]) -> io::Result<()> {
+/// For no term and then for each: the label, the term's number and the term, with tabs between them.
+fn explanations(model: &Model) -> Vec<String> {
     let (positive, negative) = (cell(&model.classes.positive), cell(&model.classes.negative()));
     let line = |(rule, number)| {
         format!("{positive}\t{number}\t{}\n", cell(&model.describe(rule).join(" & ")))
     };
-    let lines: Vec<String> = model.rules.iter().zip(1..).map(line).collect();
-    let otherwise = format!("{negative}\t\t\n");
-    fired
-        .iter()
-        .try_for_each(|rule| out.write_all(rule.map_or(&otherwise, |rule| &lines[rule]).as_bytes()))
+    [format!("{negative}\t\t\n")].into_iter().chain(model.rules.iter().zip(1..).map(line)).collect()
 }
 
 /// Written as it goes: a JSON tree would take hundreds of times the memory.
 fn write_json(
     out: &mut dyn Write,
     labels: &[String; 2],
-    classes: impl ExactSizeIterator<Item = usize>,
-    fired: Option<&[Option<usize>]>,
+    classes: &[BitColumn],
+    terms: Option<&[u32]>,
 ) -> io::Result<()> {
     let are_numbers = labels.iter().all(|label| label.parse::<Number>().is_ok());
     let labels = labels.clone().map(|label| {
@@ -86,13 +97,13 @@ fn write_json(
             printable_json(&Value::from(label).to_string()).to_string()
         }
     });
-    write!(out, r#"{{"rows":{},"labels":"#, classes.len())?;
-    write_list(out, classes.map(|class| &labels[class]))?;
-    if let Some(fired) = fired {
+    write!(out, r#"{{"rows":{},"labels":"#, classes.iter().map(BitColumn::rows).sum::<usize>())?;
+    write_list(out, classes.iter().flat_map(BitColumn::iter).map(|bit| &labels[usize::from(bit)]))?;
+    if let Some(terms) = terms {
         write!(out, r#","terms":"#)?;
         write_list(
             out,
-            fired.iter().map(|rule| Value::from(rule.map(|rule| rule + 1)).to_string()),
+            terms.iter().map(|&term| Value::from(Some(term).filter(|_| term > 0)).to_string()),
         )?;
     }
     writeln!(out, "}}")

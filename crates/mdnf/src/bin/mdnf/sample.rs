@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 use indicatif::ProgressBar;
 use mdnf::Oracle;
@@ -9,6 +9,7 @@ use mdnf::random::ExampleOracle;
 
 use crate::console::Console;
 use crate::files::{self, Destination};
+use crate::saving::ending;
 
 /// The cells drawn at a time, at a bit each: all that is held of a sample of any length.
 const BATCH_CELLS: usize = 1 << 27;
@@ -37,6 +38,12 @@ pub struct Sample {
 impl Sample {
     pub fn run(self, console: Console) -> Result<()> {
         let destination = Destination::open(&self.output, &[&self.formula])?;
+        if let Some(other) = ending(&self.output).filter(|&ending| ending != "csv") {
+            bail!(
+                "{}: examples cannot be saved as .{other}; end the name in .csv",
+                self.output.display()
+            );
+        }
         let NamedDnf { formula, names } = files::read_formula(&self.formula)?;
         let mut oracle =
             ExampleOracle::new(formula, self.seed).with_bias(self.bias)?.with_noise(self.noise)?;

@@ -1,14 +1,18 @@
+use std::collections::BTreeMap;
 use std::io::{self, Write};
+use std::iter::zip;
+use std::ops::Add;
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Args;
-use mdnf::Model;
 use mdnf::io::Target;
-use mdnf::table::{Classes, Confusion};
+use mdnf::table::{Classes, Column, Error};
+use mdnf::{BitColumn, Model};
 use serde_json::{Value, json};
 
 use crate::console::{self, Console};
+use crate::files::input_name;
 use crate::table::Table;
 use crate::text::{counted, percent, printable};
 
@@ -37,70 +41,147 @@ impl Score {
             "--positive is for formulas; this model describes {:?}",
             model.classes.positive
         );
-        let data = self.table.read_for(&model, Target::Last, console)?;
-        self.table.require_examples(data.table.total())?;
-        let tally =
-            self.tally(&mut model, &data.table).map_err(|error| self.table.place(error, &data))?;
-        // Fractional weights are held in steps, and shown on the user's scale.
-        let unit = data.table.weight_unit();
+        let (mut by_label, mut rows, mut unit) =
+            (BTreeMap::<String, [Amount; 2]>::new(), 0, None::<f64>);
+        let mut target = String::new();
+        self.table.for_each_batch(&model, Target::Last, console, |data| {
+            target = data.table.target().unwrap_or_default().into();
+            let (table, place) = (&data.table, |error: Error| self.table.place(error.into(), data));
+            if model.knows_labels() {
+                model.classes.positives(table).map_err(place)?;
+            }
+            let predicted = model.predict(table).map_err(place)?;
+            for (label, counts) in table.tally_labels(&predicted).map_err(place)? {
+                let own = by_label.entry(label.into()).or_default();
+                *own =
+                    [0, 1].map(|side| own[side] + Amount::new(counts[side], table.weight_unit()));
+            }
+            (rows, unit) = (rows + table.rows(), table.weight_unit().or(unit));
+            Ok(())
+        })?;
+        let all = by_label.values().flatten().fold(Amount::default(), |sum, &more| sum + more);
+        self.table.require_examples(all.value().ceil() as u64)?;
+        let positives = self
+            .positives(&mut model, target, &by_label)
+            .with_context(|| input_name(&self.table.data))?;
+        let mut cells = [[Amount::default(); 2]; 2];
+        for (is_positive, amounts) in zip(positives.iter(), by_label.into_values()) {
+            let own = &mut cells[usize::from(is_positive)];
+            *own = [own[0] + amounts[0], own[1] + amounts[1]];
+        }
+        let tally = Tally { cells, all, rows, unit };
         if !self.json {
-            return console::print(|out| {
-                report(out, &tally, &model.classes, unit, data.table.rows())
-            });
+            return console::print(|out| tally.report(out, &model.classes));
         }
         console::print_json(&json!({
-            "rows": data.table.rows(),
-            "examples": scaled(tally.examples(), unit),
-            "accuracy": tally.accuracy(),
+            "rows": rows,
+            "examples": tally.shown(all),
+            "accuracy": tally.correct().value() / all.value(),
             "positive": model.classes.positive,
-            "true_positives": scaled(tally.true_positives, unit),
-            "false_positives": scaled(tally.false_positives, unit),
-            "false_negatives": scaled(tally.false_negatives, unit),
-            "true_negatives": scaled(tally.true_negatives, unit),
+            "true_positives": tally.shown(cells[1][1]),
+            "false_positives": tally.shown(cells[0][1]),
+            "false_negatives": tally.shown(cells[1][0]),
+            "true_negatives": tally.shown(cells[0][0]),
         }))
     }
 
-    fn tally(&self, model: &mut Model, table: &mdnf::Table) -> Result<Confusion> {
+    /// Which of the labels are positive. A formula gets its classes here, once all are known.
+    fn positives(
+        &self,
+        model: &mut Model,
+        target: String,
+        by_label: &BTreeMap<String, [Amount; 2]>,
+    ) -> Result<BitColumn> {
+        let labels = by_label.keys().map(|label| Some(label.as_str())).collect();
+        let counts =
+            by_label.values().map(|own| u64::from((own[0] + own[1]).value() > 0.0)).collect();
+        let table = mdnf::Table::builder(by_label.len())
+            .target(target, Column::Categories(labels))
+            .counts(counts)
+            .build()?;
         if !model.knows_labels() {
-            let choices = Classes::choices(table, self.positive.as_deref())?;
+            let choices = Classes::choices(&table, self.positive.as_deref())?;
             [model.classes] = choices.try_into().map_err(|choices: Vec<Classes>| {
                 let (first, second) = (&choices[0].positive, &choices[1].positive);
                 anyhow!("say with --positive whether the formula describes {first:?} or {second:?}")
             })?;
         }
-        Ok(model.score(table)?)
+        Ok(model.classes.positives(&table)?)
     }
 }
 
-/// A count, or the weight that it stands for, to three digits of a step.
-fn scaled(count: u64, unit: Option<f64>) -> Value {
-    let weight = |unit: f64| {
-        let steps = 10_f64.powf((2.0 - unit.log10()).floor().max(0.0));
-        json!((count as f64 * unit * steps).round() / steps)
-    };
-    unit.map_or(json!(count), weight)
+/// Whole examples, which stay exact, and fractional weight.
+#[derive(Clone, Copy, Default)]
+struct Amount {
+    examples: u64,
+    weight: f64,
 }
 
-fn report(
-    out: &mut dyn Write,
-    tally: &Confusion,
-    classes: &Classes,
-    unit: Option<f64>,
+impl Amount {
+    /// A batch holds fractional weights as counts of its own `unit`.
+    fn new(count: u64, unit: Option<f64>) -> Self {
+        unit.map_or(Self { examples: count, weight: 0.0 }, |unit| Self {
+            examples: 0,
+            weight: count as f64 * unit,
+        })
+    }
+
+    fn value(self) -> f64 {
+        self.examples as f64 + self.weight
+    }
+}
+
+impl Add for Amount {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        match self.examples.checked_add(other.examples) {
+            Some(examples) => Self { examples, weight: self.weight + other.weight },
+            None => Self { examples: 0, weight: self.value() + other.value() },
+        }
+    }
+}
+
+struct Tally {
+    /// By label, and then by prediction.
+    cells: [[Amount; 2]; 2],
+    all: Amount,
     rows: usize,
-) -> io::Result<()> {
-    let (accuracy, shown) = (percent(tally.accuracy()), |count| scaled(count, unit).to_string());
-    let examples = match unit {
-        Some(_) => format!("a weight of {}, in {}", shown(tally.examples()), counted(rows, "row")),
-        None => counted(tally.examples(), "example"),
-    };
-    writeln!(out, "Accuracy: {accuracy} ({} of {examples})\n", shown(tally.correct()))?;
-    let [no, yes] = [&classes.negative(), &classes.positive].map(|label| printable(label));
-    let label = no.chars().count().max(yes.chars().count());
-    let width = shown(tally.examples()).len().max("predicted ".len() + label);
-    let [left, right] = [&no, &yes].map(|label| format!("predicted {label}"));
-    writeln!(out, "         {:label$}  {left:>width$}  {right:>width$}", "")?;
-    let (left, right) = (shown(tally.true_negatives), shown(tally.false_positives));
-    writeln!(out, "labelled {no:label$}  {left:>width$}  {right:>width$}")?;
-    let (left, right) = (shown(tally.false_negatives), shown(tally.true_positives));
-    writeln!(out, "labelled {yes:label$}  {left:>width$}  {right:>width$}")
+    /// The step of fractional weights.
+    unit: Option<f64>,
+}
+
+impl Tally {
+    fn correct(&self) -> Amount {
+        self.cells[0][0] + self.cells[1][1]
+    }
+
+    /// A count, or a weight to three digits of a step.
+    fn shown(&self, amount: Amount) -> Value {
+        let steps = 10_f64.powf((2.0 - self.unit.unwrap_or(1.0).log10()).floor().max(0.0));
+        match self.unit.is_none() && amount.weight == 0.0 {
+            true => json!(amount.examples),
+            false => json!((amount.value() * steps).round() / steps),
+        }
+    }
+
+    fn report(&self, out: &mut dyn Write, classes: &Classes) -> io::Result<()> {
+        let (accuracy, shown) = (percent(self.correct().value() / self.all.value()), |amount| {
+            self.shown(amount).to_string()
+        });
+        let examples = match self.unit {
+            Some(_) => format!("a weight of {}, in {}", shown(self.all), counted(self.rows, "row")),
+            None => counted(self.all.examples, "example"),
+        };
+        writeln!(out, "Accuracy: {accuracy} ({} of {examples})\n", shown(self.correct()))?;
+        let [no, yes] = [&classes.negative(), &classes.positive].map(|label| printable(label));
+        let label = no.chars().count().max(yes.chars().count());
+        let width = shown(self.all).len().max("predicted ".len() + label);
+        let [left, right] = [&no, &yes].map(|label| format!("predicted {label}"));
+        writeln!(out, "         {:label$}  {left:>width$}  {right:>width$}", "")?;
+        for (name, [left, right]) in zip([no, yes], self.cells.map(|cells| cells.map(shown))) {
+            writeln!(out, "labelled {name:label$}  {left:>width$}  {right:>width$}")?;
+        }
+        Ok(())
+    }
 }

@@ -1,23 +1,24 @@
 //! The options that every command with a table shares.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use clap::{Args, ValueEnum};
+use clap::{Args, ValueEnum, value_parser};
+use mdnf::Model;
 use mdnf::io::{
-    CsvOptions, Decimal, Note, Streamed, TableFile, Target, open, read_model, read_table,
-    stream_table,
+    CsvOptions, Decimal, Note, Streamed, TableFile, Target, open, read_batches, read_model,
+    read_table_at, stream_table,
 };
-use mdnf::table::Error;
-use mdnf::{Model, Var};
-use serde_json::Value;
+use mdnf::table::{Error, Kind};
 
 use crate::console::Console;
 use crate::files::{self, blame, input_name};
+use crate::rows::{has_all_of, row_at, row_name};
 
 #[derive(Args)]
 pub struct Table {
-    /// A table: CSV or other delimited text, ARFF, LIBSVM or PLA, plain or gzipped
+    /// A table: Parquet, Excel, or else CSV, ARFF, LIBSVM or PLA, plain or gzipped
     pub data: PathBuf,
     /// The column of labels, by name or position from 1 [default: the last]
     #[arg(long, value_name = "COL")]
@@ -37,6 +38,20 @@ pub struct Table {
     /// The decimal mark, where numbers such as 1,234 do not show it
     #[arg(long, value_enum, value_name = "MARK")]
     decimal: Option<Mark>,
+    /// A column's type: flag, number, word, date, dmy, mdy or time; may be repeated
+    #[arg(long = "type", value_name = "COL=TYPE", value_parser = typed_column)]
+    types: Vec<(String, Kind)>,
+    /// A further text or number that stands for a missing cell; may be repeated
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    missing: Vec<String>,
+    /// The index of the first column in LIBSVM, where the file does not show it
+    #[arg(long, value_name = "0|1", value_parser = value_parser!(u8).range(0..=1))]
+    first_index: Option<u8>,
+}
+
+fn typed_column(text: &str) -> Result<(String, Kind), String> {
+    let (column, kind) = text.rsplit_once('=').ok_or("expected COL=TYPE, such as zip=word")?;
+    Ok((column.into(), kind.trim().parse()?))
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -48,7 +63,11 @@ enum Mark {
 impl Table {
     /// The table, to learn from.
     pub fn read(&self, console: Console) -> Result<TableFile> {
-        let data = self.read_with(&self.options(Target::Last), console)?;
+        let spinner = console.spinner("Reading");
+        let data =
+            read_table_at(&self.data, &self.options(Target::Last)).map_err(blame(&self.data))?;
+        drop(spinner);
+        self.pass_on(&data.notes, console);
         self.require_examples(data.table.total())?;
         Ok(data)
     }
@@ -72,14 +91,33 @@ impl Table {
         open(path).and_then(read_model).map_err(blame(path))
     }
 
-    /// The columns of `model`. `default_target` applies when the user names no target.
-    pub fn read_for(
+    /// Gives `visit` the columns of `model`, a batch of rows at a time, and then passes on the notes.
+    /// `default_target` applies when the user names no target.
+    pub fn for_each_batch(
         &self,
         model: &Model,
         default_target: Target,
         console: Console,
-    ) -> Result<TableFile> {
-        self.read_with(&self.options(default_target).for_model(model), console)
+        mut visit: impl FnMut(&TableFile) -> Result<()>,
+    ) -> Result<()> {
+        let options = self.options(default_target).for_model(model);
+        let (mut notes, mut column_notes, mut unlabelled) = (Vec::new(), Vec::new(), 0);
+        for batch in read_batches(&self.data, &options).map_err(blame(&self.data))? {
+            let batch = batch.map_err(blame(&self.data))?;
+            for &note in &batch.notes {
+                match note {
+                    Note::Unlabelled { rows } => unlabelled += rows,
+                    _ if notes.contains(&note) => {}
+                    _ => notes.push(note),
+                }
+            }
+            batch.table.notes().iter().for_each(|note| note.add_to(&mut column_notes));
+            visit(&batch)?;
+        }
+        notes.extend((unlabelled > 0).then_some(Note::Unlabelled { rows: unlabelled }));
+        self.pass_on(&notes, console);
+        self.pass_on(&column_notes, console);
+        Ok(())
     }
 
     pub fn require_examples(&self, examples: u64) -> Result<()> {
@@ -117,17 +155,7 @@ impl Table {
         }
     }
 
-    fn read_with(&self, options: &CsvOptions, console: Console) -> Result<TableFile> {
-        let spinner = console.spinner("Reading");
-        let data = open(&self.data)
-            .and_then(|source| read_table(source, options))
-            .map_err(blame(&self.data))?;
-        drop(spinner);
-        self.pass_on(&data.notes, console);
-        Ok(data)
-    }
-
-    fn pass_on(&self, notes: &[Note], console: Console) {
+    fn pass_on(&self, notes: &[impl Display], console: Console) {
         for note in notes {
             console.note(format_args!("{}: {note}", input_name(&self.data)));
         }
@@ -143,38 +171,10 @@ impl Table {
                 Mark::Point => Decimal::Point,
                 Mark::Comma => Decimal::Comma,
             }),
+            types: self.types.clone(),
+            missing: self.missing.clone(),
+            first_index: self.first_index.map(usize::from),
             ..CsvOptions::default()
         }
     }
-}
-
-/// A row's line or, in the truth table of a PLA, where it has none, its input.
-pub fn row_key(data: &TableFile, row: usize) -> Value {
-    let bits = data.table.repeats().sample.inputs();
-    match data.lines.line(row) {
-        0 => String::from_iter(
-            Var::all(bits.vars()).map(|var| ["0", "1"][usize::from(bits.get(row, var))]),
-        )
-        .into(),
-        line => line.into(),
-    }
-}
-
-pub fn row_name(data: &TableFile, row: usize) -> String {
-    match row_key(data, row) {
-        Value::String(bits) => format!("the input {bits}"),
-        line => format!("line {line}"),
-    }
-}
-
-/// Where a message about a row points, and what it calls the row.
-pub fn row_at(file: &str, data: &TableFile, row: usize) -> [String; 2] {
-    match data.lines.line(row) {
-        0 => [file.into(), row_name(data, row)],
-        line => [format!("{file}:{line}"), "this row".into()],
-    }
-}
-
-pub fn has_all_of(data: &TableFile) -> &'static str {
-    if data.table.is_binary() { "has every 1 of" } else { "meets every condition of" }
 }

@@ -9,7 +9,7 @@ use mdnf::io::TableFile;
 use mdnf::learn::Sufficiency;
 
 use crate::algorithm::Found;
-use crate::table::{has_all_of, row_at, row_name};
+use crate::rows::{has_all_of, row_at, row_name};
 use crate::text::percent;
 
 /// What is said about an ending.
