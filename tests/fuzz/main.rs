@@ -9,6 +9,7 @@ use mdnf::io::{
     COLUMN_LIMIT, CsvOptions, Target, read_dnf, read_graph, read_model, read_table, write_dnf,
     write_model, write_pla, write_sql,
 };
+use mdnf::table::Kind;
 
 use mutate::fuzz;
 
@@ -36,10 +37,15 @@ fn formula(bytes: &[u8]) -> Result<String, String> {
 /// Reads with each kind of option. Only the plain reading must succeed on a seed.
 fn table(bytes: &[u8]) -> Result<String, String> {
     let plain = CsvOptions::default;
-    let other = match bytes.len() % 4 {
+    let other = match bytes.len() % 5 {
         0 => CsvOptions { count: Some("1".into()), ..plain() },
         1 => CsvOptions { target: Target::Column("1".into()), ignore: vec!["2".into()], ..plain() },
         2 => CsvOptions { target: Target::None, header: Some(false), ..plain() },
+        3 => CsvOptions {
+            types: vec![("1".into(), Kind::Date(None)), ("2".into(), Kind::Flag)],
+            missing: vec!["1".into()],
+            ..plain()
+        },
         _ => plain().for_model(&read_model(&b"p dnf 2 1\n1 -2 0"[..]).unwrap()),
     };
     let other = read_table(bytes, &other).map_err(refusal).is_ok();
@@ -84,7 +90,7 @@ fn pla() {
 #[test]
 fn arff() {
     let head = "% note\n@relation r\n@attribute n numeric\n@attribute 'a b' {x,'y\\'z',3}\n\
-        @attribute s string\n@attribute y {0,1}\n@data\n";
+        @attribute s date 'dd/MM/yy'\n@attribute y {0,1}\n@data\n";
     let rows = ["1,x,\"p q\",0\n?,3,?,1\n2.5,?,r,1\n", "{0 2, 3 1}, {5}\n{1 3, 2 t}\n{}\n"];
     fuzz("arff", &rows.map(|rows| format!("{head}{rows}")), table);
 }
@@ -101,6 +107,7 @@ fn delimited() {
         "a,b,y\n1,0,1\n0,1,0\n1,1,1\n",
         "Title\n\nn;\"p;\nq\";cost;y\r\n3;yes;1.234,5;a\r\n2;no;NA;b\r\n1;no;$4,5;a\r\n",
         "\ta\tb\ty\n1\ttrue\t12%\tx\n2\tfalse\t1e3\tz\nTotal\t?\t-\tz\n",
+        "d,t,s,p,y\n25/01/2024 2:30 PM,9:15,ok,(5),a\n2024-01-05T10:00Z,\"NA\",failed,007,b\n,,,,\n",
         "1  0.5 1\n2  7   0\n",
         &wide,
     ];
@@ -110,7 +117,10 @@ fn delimited() {
 #[test]
 fn model() {
     let rows = "grade,owner,\"the \"\"town\"\"\",age,loan\n1,yes,Ely,37,granted\n2,no,,,refused\n";
-    fuzz("model", &[MODEL], |bytes| {
+    let types = r#""types": {"age": {"type": "number", "marks": "$", "missing": ["?", "-9"], "open": true},
+        "unused": {"type": "dmy", "zoned": true}, "owner": {"type": "flag"}}, "spellings""#;
+    let typed = MODEL.replace("\"spellings\"", types);
+    fuzz("model", &[MODEL, &typed], |bytes| {
         let (model, mut text) = (read_model(bytes).map_err(refusal)?, Vec::new());
         write_model(&mut text, &model).unwrap();
         assert_eq!(read_model(&text[..]).unwrap(), model);

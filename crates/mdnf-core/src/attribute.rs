@@ -102,3 +102,40 @@ impl Scale {
             .unwrap_or(high)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::mix;
+
+    #[test]
+    fn short_decimals_are_on_one_side_of_a_cut_in_32_and_64_bits() {
+        for seed in 0..3000 {
+            let (first, gap) = ((mix(seed) % 2000) as i32 - 1000, 1 + (mix(!seed) % 12) as i32);
+            let value = |steps: i32| f64::from(steps) / 10_f64.powi(seed as i32 % 5);
+            let narrow = |steps| f64::from(value(steps) as f32);
+            for ends in [[first, first + gap].map(value), [first, first + gap].map(narrow)] {
+                let cut = Scale::Decimal.between(ends[0], ends[1]);
+                assert!(ends[0] < cut && cut <= ends[1], "{cut} for {ends:?}");
+                assert!(
+                    (first..=first + gap).all(|at| (value(at) >= cut) == (narrow(at) >= cut)),
+                    "{cut} for {ends:?}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn cuts_are_round_and_fit_any_gap() {
+        assert_eq!(Scale::Decimal.between(36.0, 37.0), 37.0);
+        assert_eq!(Scale::Clock.between(80_000.0, 170_000.0), 86_400.0);
+        for low in
+            [f64::NEG_INFINITY, -1e300, -5e-324, 0.0, 1e-310, 0.1, 1e17, f64::MAX.next_down()]
+        {
+            for high in [low.max(f64::MIN).next_up(), f64::INFINITY] {
+                let cut = Scale::Decimal.between(low, high);
+                assert!(low < cut && cut <= high, "{cut} for {low} and {high}");
+            }
+        }
+    }
+}

@@ -33,7 +33,7 @@ pub use dnf::{Comparison, Dnf};
 pub use error::Error;
 pub use evaluate::{cover_lines, covers_any};
 pub use oracle::{Oracle, Replay};
-pub use pages::zeroed_words;
+pub use pages::{with_room, zeroed_words};
 pub use point::Point;
 pub use probability::Probabilities;
 pub use repeats::{Cells, Repeats, greatest_common_divisor, mix};

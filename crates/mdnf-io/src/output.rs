@@ -3,8 +3,9 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use atomic_write_file::AtomicWriteFile;
-use flate2::{Compression, write::GzEncoder};
 use rayon::prelude::*;
+use sirocco::Format::Gzip;
+use sirocco::deflate::{Level, Writer};
 
 /// The text in each gzip member. Members are independent, so threads compress them side by side.
 const MEMBER_BYTES: usize = 1 << 20;
@@ -77,7 +78,7 @@ impl Write for Output {
 }
 
 fn gzip(text: &[u8]) -> io::Result<Vec<u8>> {
-    let mut encoder = GzEncoder::new(Vec::new(), Compression::new(2));
+    let mut encoder = Writer::new(Gzip, Level::new(2), Vec::new());
     encoder.write_all(text)?;
     encoder.finish()
 }

@@ -123,7 +123,7 @@ fn bad_tables_are_refused_with_the_place_and_cause() {
         ("", "f: the file is empty"),
         ("\n,\n", "f: the file is empty"),
         ("a,y\n", "f: the file has a header but no rows"),
-        ("PK\x03\x04\0\0", "f: the file holds NUL bytes, so it is not text"),
+        ("\x03\x04\0\0", "f: the file holds NUL bytes, so it is not text"),
         ("a,b,y\n0,1,1\n\n0,1\n", "f:4: the row has 2 cells, expected 3 as on line 1"),
         ("a,y\n0,1,1\n", "f:2: the row has 3 cells, expected 2 as on line 1"),
         ("a,y\n0,1\n37,1\n", "f:3: column 1 (\"a\") holds \"37\", expected 0 or 1"),

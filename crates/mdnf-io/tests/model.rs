@@ -84,7 +84,7 @@ fn sql_quotes_names_and_values() {
     let mut sql = Vec::new();
     write_sql(&mut sql, &read_model(VERSION_1.as_bytes()).unwrap()).unwrap();
     let expected = r#"(
-     ("age" >= 37 AND "age" < 52.5 AND ("the ""town""" <> 'O''Fallon' OR "the ""town""" IS NULL) AND "owner" = 'yes')
+     ("age" >= 37 AND "age" < 52.5 AND ("the ""town""" <> 'O''Fallon' OR "the ""town""" IS NULL) AND LOWER(TRIM(CAST("owner" AS CHAR(255)))) IN ('1', '1.0', 'true', 'yes'))
   OR ("age" IS NULL AND "grade" = 2)
   OR ("age" >= 80 AND "the ""town""" IS NOT NULL AND "grade" < 2)
 ) IS TRUE

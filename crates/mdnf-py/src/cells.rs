@@ -129,8 +129,8 @@ impl Cells {
         let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
         #[expect(unsafe_code)]
         // SAFETY: a capsule of that name holds a stream of Arrow's C interface, which is moved out of it.
-        let reader =
-            unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr().cast()) }.map_err(invalid)?;
+        let reader = unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr().cast()) }
+            .map_err(invalid)?;
         let schema = reader.schema();
         let batches = reader.collect::<Result<Vec<_>, _>>().map_err(invalid)?;
         let mut fields = schema.fields().iter().enumerate();
@@ -146,8 +146,10 @@ impl Cells {
                 ))
             };
             let chunks = batches.iter().map(|batch| batch.column(at).clone()).collect();
-            self.columns
-                .push(Source::Arrow(ArrowColumn::new(found).ok_or_else(refusal)?.into(), chunks));
+            self.columns.push(Source::Arrow(
+                ArrowColumn::new(found, self.rows).ok_or_else(refusal)?.into(),
+                chunks,
+            ));
         }
         Ok(())
     }

@@ -28,7 +28,7 @@ def test_both_learn_one_model_and_apply_the_other_s(table, options, command, tmp
 
     saved = [json.loads((tmp_path / name).read_bytes()) for name in ("ours.json", "theirs.json")]
     for model in saved:
-        del model["spellings"]
+        del model["spellings"], model["types"]
     assert saved[0] == saved[1]
     theirs = DNFClassifier.load(tmp_path / "theirs.json")
     assert theirs.rules_ == ours.rules_

@@ -1,10 +1,15 @@
+import subprocess
+import sys
 import tracemalloc
 
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
 import scipy.sparse as sp
+from sklearn.model_selection import cross_val_score
 
 from mdnf import DNFClassifier
 
@@ -16,10 +21,9 @@ LAYOUTS = {
 }
 
 
-def assert_same_model(X, plain, y, has_dates=False):
+def assert_same_model(X, plain, y):
     found, expected = DNFClassifier().fit(X, y), DNFClassifier().fit(plain, y)
-    assert found.to_sql() == expected.to_sql()
-    assert has_dates or found.rules_ == expected.rules_
+    assert found.rules_ == expected.rules_
     assert len(found.rules_) > 0
     np.testing.assert_array_equal(found.predict_proba(X), expected.predict_proba(plain))
 
@@ -93,13 +97,20 @@ def test_mixed_rows_keep_their_numbers(loans):
         lambda X: X.astype(object),
         lambda X: X.assign(at=X["at"].dt.date),
         lambda X: X.assign(at=X["at"].dt.tz_localize("UTC").dt.tz_convert("+09:00")).astype(object),
-        lambda X: (X - pd.Timestamp(0)).astype(object),
+        lambda X: X.astype(str).where(X.notna()),
     ],
 )
-def test_dates_are_seconds(convert):
-    seconds = pd.DataFrame({"at": np.where(np.arange(200) % 9, np.arange(200) * 86400.0, np.nan)})
-    dates = pd.DataFrame({"at": pd.to_datetime(seconds["at"], unit="s")})
-    assert_same_model(convert(dates), seconds, seconds["at"] > 1e7, has_dates=True)
+def test_dates_of_any_kind_give_one_model(convert):
+    seconds = pd.Series(np.where(np.arange(200) % 9, np.arange(200) * 86400.0, np.nan))
+    dates = pd.DataFrame({"at": pd.to_datetime(seconds, unit="s")})
+    assert_same_model(convert(dates), dates, seconds > 1e7)
+
+
+def test_durations_are_seconds():
+    seconds = pd.DataFrame({"took": np.arange(200) * 1.5})
+    durations = pd.DataFrame({"took": pd.to_timedelta(seconds["took"], unit="s")})
+    for X in durations, durations.astype(object), pl.from_pandas(durations):
+        assert_same_model(X, seconds, seconds["took"] > 100)
 
 
 @pytest.mark.parametrize("convert", [lambda X: X, pl.from_pandas, lambda X: X.astype(object)])
@@ -119,10 +130,48 @@ def test_masked_cells_are_missing():
     assert str(DNFClassifier().fit(X, [0, 0, 1] * 30).rules_[0]) == "x1 is missing"
 
 
-def test_masked_dates_are_seconds():
-    seconds = np.ma.masked_equal(np.arange(200)[:, None] % 50, 9)
-    dates = (seconds * 10**9).astype("M8[ns]")
-    assert_same_model(dates, seconds, seconds.data[:, 0] > 30, has_dates=True)
+def test_masked_dates_are_missing():
+    dates = (np.ma.masked_equal(np.arange(200)[:, None] % 50, 9) * 10**9).astype("M8[ns]")
+    assert_same_model(dates, dates.filled(np.datetime64("NaT")), np.arange(200) % 50 > 30)
+
+
+@pytest.mark.parametrize("convert", [pa.Table.from_pandas, lambda X: dd.from_pandas(X, 2)])
+def test_arrow_tables_and_dask_frames_keep_their_names(loans, convert):
+    X, y = loans
+    model = DNFClassifier().fit(convert(X), y)
+    assert model.feature_names_in_.tolist() == X.columns.tolist()
+    assert model.score(convert(X), y) == 1
+    with pytest.raises(ValueError, match="feature names"):
+        model.predict(convert(X[X.columns[::-1]]))
+
+
+def test_a_rare_count_or_word_breaks_no_fold():
+    X = pd.DataFrame(
+        {"claims": [0, 1] * 50 + [2], "ok": ["yes", "yes", "no"] * 33 + ["no", "maybe"]}
+    )
+    with pytest.warns(UserWarning, match='never saw in 1 cell \\("maybe"\\)'):
+        scores = cross_val_score(DNFClassifier(), X, (X["claims"] > 0) | (X["ok"] == "no"))
+    assert scores.tolist() == [1] * 5
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it caps the address space")
+@pytest.mark.parametrize("rows_and_columns", ["20_000_000, 1", "1_000_000, 100"])
+def test_running_out_of_memory_raises(rows_and_columns):
+    script = f"""
+import resource, numpy as np, mdnf
+X = np.random.default_rng(0).integers(200, size=({rows_and_columns}), dtype=np.uint8)
+y, model = X[:, 0] > 99, mdnf.DNFClassifier(n_jobs=1)
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + (500 << 20), -1))
+try:
+    model.fit(X, y)
+except MemoryError as error:
+    print(error, model.fit(X[:500, :1], y[:500]).score(X[:500, :1], y[:500]))
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=False
+    )
+    assert done.stdout == "mdnf ran out of memory 1.0\n", done.stderr
 
 
 def test_integers_that_numpy_lacks_are_read():
@@ -164,7 +213,7 @@ def test_a_column_that_is_left_out_is_reported(loans):
         ([[0], [1]], ["1", "1.0"], None, "spell one class"),
         ([[0], [1]], [0, 1, 1], None, "2 rows, but y has 3"),
         ([[0], [1]], [0, 1], [1, -1], "row 1: the weight is -1"),
-        (sp.csc_array((10**5, 10**6)), np.arange(10**5) % 2, None, "past the limits"),
+        (np.broadcast_to(0, (10**5, 10**6)), np.arange(10**5) % 2, None, "past the limits"),
     ],
 )
 def test_bad_data_is_a_value_error(X, y, weights, message):

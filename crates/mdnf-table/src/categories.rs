@@ -1,4 +1,5 @@
 use indexmap::IndexSet;
+use mdnf_core::with_room;
 use rustc_hash::FxBuildHasher;
 
 use crate::cell::Fault;
@@ -16,6 +17,11 @@ pub struct Categories {
 impl Categories {
     /// The code of a missing cell.
     pub const MISSING: u32 = u32::MAX;
+
+    /// A column with no rows yet, and room for so many.
+    pub fn with_room(rows: usize) -> Self {
+        Self { values: IndexSet::default(), codes: with_room(rows) }
+    }
 
     /// The column whose cells are `values[code]`. A code past the end of `values` is a missing
     /// cell. Values may repeat or go unused.
@@ -114,9 +120,9 @@ fn ends_of(cell: &[u8]) -> (u64, u64, usize) {
     if let (Some(first), Some(last)) = (cell.first_chunk(), cell.last_chunk()) {
         return (u64::from_le_bytes(*first), u64::from_le_bytes(*last), length);
     }
-    // Lengths vary at random, so clamped loads beat branches.
-    let at = |place: usize| {
-        cell.get(place.min(length.wrapping_sub(1))).map_or(0, |&byte| u64::from(byte))
-    };
-    ((0..7).fold(0, |word, place| word << 8 | at(place)), 0, length)
+    if let (Some(first), Some(last)) = (cell.first_chunk(), cell.last_chunk()) {
+        return (u32::from_le_bytes(*first).into(), u32::from_le_bytes(*last).into(), length);
+    }
+    let at = |place: usize| cell.get(place).map_or(0, |&byte| u64::from(byte));
+    (at(0) | at(length / 2) << 8, at(length.wrapping_sub(1)), length)
 }

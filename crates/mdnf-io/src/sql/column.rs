@@ -83,12 +83,17 @@ impl<'a> Column<'a> {
         })
     }
 
-    /// The texts of missing cells that an import may have kept. Only SQLite's keeps an empty one.
+    /// The texts of missing cells that an import may have kept. An empty one is NULL in a column
+    /// of another type than text, except in SQLite.
     fn missing_texts(&self) -> impl Iterator<Item = &String> {
         self.form.missing.iter().filter(|&text| {
             let is_word = self.form.words.as_ref().is_some_and(|words| words.contains(text));
             let is_number = self.form.kind == Kind::Number && sentinel(text).is_some();
-            !is_word && !is_number && (!text.is_empty() || self.dialect == Dialect::Sqlite)
+            !is_word
+                && !is_number
+                && (!text.is_empty()
+                    || self.dialect == Dialect::Sqlite
+                    || self.form.kind == Kind::Word)
         })
     }
 

@@ -7,7 +7,7 @@ use arrow_array::{
     downcast_integer_array,
 };
 use arrow_schema::{DataType, TimeUnit};
-use mdnf_core::BitColumn;
+use mdnf_core::{BitColumn, with_room};
 use mdnf_table::cell::{EXACT_LIMIT, Fault, Raw};
 use mdnf_table::{Categories, Column};
 
@@ -15,28 +15,34 @@ use mdnf_table::{Categories, Column};
 pub struct ArrowColumn {
     data_type: DataType,
     cells: Cells,
+    /// The rows that are to come.
+    rows: usize,
     /// The last chunk's dictionary, which the next often shares, and the code of each of its entries.
     dictionary: Option<(ArrayRef, Vec<u32>)>,
 }
 
 /// Each gives way to the next at the first cell that it cannot hold.
 enum Cells {
-    Bits(Vec<u8>),
+    Bits(Vec<BitColumn>),
     Numbers(Vec<f64>),
     Words(Categories),
 }
 
 impl ArrowColumn {
-    /// Starts a column of this type, unless it holds lists or the like. Text may come in dictionaries.
-    pub fn new(data_type: &DataType) -> Option<Self> {
+    /// Starts a column of this type and about so many `rows`, unless it holds lists or the like. Text may come in dictionaries.
+    pub fn new(data_type: &DataType, rows: usize) -> Option<Self> {
         let values =
             if let DataType::Dictionary(_, values) = data_type { values } else { data_type };
         let is_known = values.is_numeric()
             || values.is_temporal()
             || is_text(values)
             || matches!(values, DataType::Boolean | DataType::Null);
-        let column =
-            Self { data_type: data_type.clone(), cells: Cells::Bits(Vec::new()), dictionary: None };
+        let column = Self {
+            data_type: data_type.clone(),
+            cells: Cells::Bits(Vec::new()),
+            rows,
+            dictionary: None,
+        };
         (is_known && !matches!(values, DataType::Interval(_))).then_some(column)
     }
 
@@ -105,8 +111,13 @@ impl ArrowColumn {
     /// All the rows.
     pub fn finish(self) -> Raw {
         let column = match self.cells {
-            Cells::Bits(bytes) => {
-                Column::Bits(BitColumn::from_bytes(&bytes).expect("each byte is 0 or 1"))
+            Cells::Bits(chunks) => {
+                let mut bits = BitColumn::zeros(chunks.iter().map(BitColumn::rows).sum());
+                chunks.iter().fold(0, |start, chunk| {
+                    bits.paste(start, chunk);
+                    start + chunk.rows()
+                });
+                Column::Bits(bits)
             }
             Cells::Numbers(numbers) => Column::Numbers(numbers),
             Cells::Words(words) if is_text(&self.data_type) => return Raw::Strings(words),
@@ -135,10 +146,11 @@ impl ArrowColumn {
                 .fold(true, |all, &value| all & ((number(value) == 0.0) | (number(value) == 1.0)))
         };
         match &mut self.cells {
-            Cells::Bits(bytes)
+            Cells::Bits(chunks)
                 if array.null_count() == 0 && array.values().chunks(256).all(are_bits) =>
             {
-                bytes.extend(numbers.map(|number| u8::from(number == 1.0)));
+                let bytes = Vec::from_iter(numbers.map(|number| u8::from(number == 1.0)));
+                chunks.push(BitColumn::from_bytes(&bytes).expect("each byte is 0 or 1"));
             }
             _ => {
                 let own = self.numbers();
@@ -192,7 +204,8 @@ impl ArrowColumn {
         {
             Some((_, codes)) => codes,
             None => {
-                let mut entries = Self::new(values.data_type()).expect("the type was accepted");
+                let mut entries =
+                    Self::new(values.data_type(), values.len()).expect("the type was accepted");
                 entries.push(values)?;
                 let (entries, words) = (entries.finish().into_words(values.len()), self.words());
                 let own = Vec::from_iter(entries.values().map(|word| words.code_of(word)));
@@ -209,8 +222,10 @@ impl ArrowColumn {
     }
 
     fn numbers(&mut self) -> &mut Vec<f64> {
-        if let Cells::Bits(bytes) = &self.cells {
-            self.cells = Cells::Numbers(bytes.iter().copied().map(f64::from).collect());
+        if let Cells::Bits(chunks) = &self.cells {
+            let mut numbers = with_room(self.rows);
+            numbers.extend(chunks.iter().flat_map(BitColumn::iter).map(f64::from));
+            self.cells = Cells::Numbers(numbers);
         }
         let Cells::Numbers(numbers) = &mut self.cells else { unreachable!("words stay words") };
         numbers
@@ -218,8 +233,9 @@ impl ArrowColumn {
 
     fn words(&mut self) -> &mut Categories {
         if !matches!(self.cells, Cells::Words(_)) {
-            self.cells =
-                Cells::Words(Column::Numbers(std::mem::take(self.numbers())).into_words(0));
+            let mut words = Categories::with_room(std::mem::take(&mut self.rows));
+            words.append(&Column::Numbers(std::mem::take(self.numbers())).into_words(0));
+            self.cells = Cells::Words(words);
         }
         let Cells::Words(words) = &mut self.cells else { unreachable!("they are words now") };
         words

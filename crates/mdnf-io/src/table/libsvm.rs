@@ -55,6 +55,9 @@ impl Source for Libsvm<'_> {
         let other_uses = options.ignore.len() + usize::from(options.count.is_some());
         let width = by_position.map(|vars| vars + other_uses);
         let mut rows = Rows { needs_labels: options.target != Target::None, ..Rows::default() };
+        // Each batch costs some work for each of the model's columns.
+        let batch_blocks =
+            BATCH_BLOCKS + width.or(wanted.as_ref().map(Vec::len)).unwrap_or(0) / 8192;
         let (mut block, mut blocks) = (Vec::new(), 0);
         while self
             .blocks
@@ -72,7 +75,7 @@ impl Source for Libsvm<'_> {
             }
             (self.first, blocks) = (self.first.or(shown), blocks + 1);
             let is_settled = width.is_none() || self.first.is_some();
-            if portion == Portion::Batch && blocks >= BATCH_BLOCKS && rows.count > 0 && is_settled {
+            if portion == Portion::Batch && blocks >= batch_blocks && rows.count > 0 && is_settled {
                 break;
             }
         }

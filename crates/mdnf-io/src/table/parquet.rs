@@ -28,6 +28,8 @@ const FORMAT: &str = "Parquet";
 /// About the cells that are decoded at a time, and the range of rows that this may come to.
 const BATCH_CELLS: usize = 1 << 20;
 const BATCH_ROWS: (usize, usize) = (1 << 10, 1 << 15);
+/// Room is made ahead for at most so many rows, since a damaged footer may claim any number.
+const TRUSTED_ROWS: usize = 1 << 26;
 
 /// Where the bytes are.
 pub(super) enum Store {
@@ -75,7 +77,7 @@ impl Parquet {
         if let Some(field) = read
             .iter()
             .map(|own| &fields[own.0])
-            .find(|field| ArrowColumn::new(field.data_type()).is_none())
+            .find(|field| ArrowColumn::new(field.data_type(), 0).is_none())
         {
             let (name, found) = (excerpt(field.name()), excerpt(field.data_type().to_string()));
             return Err(ErrorKind::ColumnType { name, found: crate::printable(&found) }.into());
@@ -172,8 +174,9 @@ impl Source for Parquet {
 
 impl Group {
     fn gather(&mut self, rows: usize, layout: &Layout, lines: &LineMap) -> Result<Vec<Raw>, Error> {
-        let mut columns =
-            Vec::from_iter(self.columns.iter().filter_map(|own| ArrowColumn::new(&own.1)));
+        let mut columns = Vec::from_iter(
+            self.columns.iter().filter_map(|own| ArrowColumn::new(&own.1, rows.min(TRUSTED_ROWS))),
+        );
         let mut gathered = 0;
         while gathered < rows
             && let Some(batch) = guarded(FORMAT, || self.reader.next().transpose())?

@@ -3,7 +3,8 @@ use std::io::{self, BufRead, BufReader, Cursor, Read, Take};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::bufread::GzDecoder;
+use sirocco::Format::Gzip;
+use sirocco::inflate::Reader;
 
 use crate::{Error, ErrorKind};
 
@@ -83,14 +84,14 @@ impl<'a> Input<'a> {
 /// A gzip decoder that stops at the limits.
 struct Unzipped<R> {
     // `Take` only counts: its limit falls by each byte that is read.
-    decoder: Option<GzDecoder<BufReader<Take<R>>>>,
+    decoder: Option<Reader<BufReader<Take<R>>>>,
     given: u64,
 }
 
 impl<R: Read> Unzipped<R> {
     fn new(source: R) -> Self {
         let source = BufReader::with_capacity(1 << 15, source.take(u64::MAX));
-        Self { decoder: Some(GzDecoder::new(source)), given: 0 }
+        Self { decoder: Some(Reader::new(Gzip, source)), given: 0 }
     }
 }
 
@@ -112,7 +113,7 @@ impl<R: Read> Read for Unzipped<R> {
                 .decoder
                 .take()
                 .filter(|_| has_more)
-                .map(|last| GzDecoder::new(last.into_inner()));
+                .map(|last| Reader::new(Gzip, last.into_inner()));
         };
         self.given += read as u64;
         if self.given > UNZIPPED_LIMIT.max(taken.saturating_mul(UNZIPPED_RATIO_LIMIT)) {

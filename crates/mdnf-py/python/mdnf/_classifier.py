@@ -102,7 +102,10 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if weights is not None and not weights.any():
             raise ValueError("sample_weight is zero for every row")
 
-        cells, words = _data.cells_of(X, keeps_sparse=True), [_data.word_of(label) for label in classes]
+        cells, words = (
+            _data.cells_of(X, keeps_sparse=True),
+            [_data.word_of(label) for label in classes],
+        )
         if words == ["0", "1"]:
             _data.add_numbers(cells, codes)
         else:

@@ -149,7 +149,7 @@ impl Reading<'_> {
         if let Some(typed) = self.ordered(counted, rows, Origin::File, &mut notes)? {
             return Ok(self.finish(typed, notes));
         }
-        let (mut words, mut quoted) = (Categories::default(), Vec::with_capacity(rows));
+        let (mut words, mut quoted) = (Categories::with_room(rows), Vec::with_capacity(rows));
         words.extend(
             cells.inspect(|cell| quoted.push(cell.is_quoted)).map(|cell| Some(cell.bytes)),
         )?;

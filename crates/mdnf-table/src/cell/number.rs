@@ -27,8 +27,7 @@ impl Decimal {
 
     /// The mark of the first cell that is a number under only one.
     pub(super) fn shown<'a>(cells: impl Iterator<Item = &'a [u8]>) -> Option<Self> {
-        let marked = cells.filter(|cell| cell.iter().any(|byte| matches!(byte, b'.' | b',')));
-        let readings = marked.map(|cell| str::from_utf8(cell).map_or([None; 2], Self::both));
+        let readings = cells.map(|cell| str::from_utf8(cell).map_or([None; 2], Self::both));
         // A column of so many other cells is one of words.
         let mut words = 0;
         let mut readings = readings.take_while(|both| {
@@ -67,6 +66,27 @@ impl Decimal {
     }
 }
 
+/// The value of up to 15 digits, perhaps with a minus sign and a point, which most numbers are. Both
+/// sides of the division are exact, so it rounds as a full parser does (Clinger, 1990).
+#[inline]
+pub(super) fn short_decimal(cell: &[u8]) -> Option<f64> {
+    const TENS: [f64; 16] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+    let (sign, digits) = cell.strip_prefix(b"-").map_or((1.0, cell), |digits| (-1.0, digits));
+    if digits.len() > 15 || !matches!(digits, [b'1'..=b'9', ..] | [b'0'] | [b'0', b'.', ..]) {
+        return None;
+    }
+    let (mut whole, mut places) = (0_i64, None);
+    for (at, &byte) in digits.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => whole = 10 * whole + i64::from(byte - b'0'),
+            b'.' if places.is_none() => places = Some(digits.len() - at - 1),
+            _ => return None,
+        }
+    }
+    Some(sign * whole as f64 / TENS[places.unwrap_or(0)])
+}
+
 /// From here on, neighbouring whole numbers are one float.
 pub const EXACT_LIMIT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 
@@ -81,6 +101,19 @@ pub(super) fn is_code(text: &str, value: f64) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn short_decimals_are_what_the_full_parser_reads() {
+        for seed in 0..20_000 {
+            let letter = |at: u64| {
+                b"0123456789012345678.-"[mdnf_core::mix(seed << 8 | at) as usize % 21] as char
+            };
+            let text = String::from_iter((0..seed % 18).map(letter));
+            let found = short_decimal(text.as_bytes());
+            assert!(found.is_none() || found == text.parse().ok(), "{text}");
+        }
+        assert_eq!(short_decimal(b"-0.7"), Some(-0.7));
+    }
 
     #[test]
     fn each_mark_reads_only_its_own_numbers() {

@@ -2,9 +2,10 @@
 
 use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
+use mdnf_core::with_room;
 
 use super::date::{Dates, time_of_day};
-use super::number::is_code;
+use super::number::{is_code, short_decimal};
 use super::{Counted, Decimal, Fault, Origin, Reading, Typed, word};
 use crate::note::SHOWN_WORDS;
 use crate::{Column, Form, Kind, Note, Order};
@@ -58,14 +59,17 @@ impl Reading<'_> {
         origin: Origin,
         notes: &mut Vec<Note>,
     ) -> Result<Option<Typed>, Fault> {
-        let shown = Decimal::shown(cells.clone().map(|cell| cell.0.bytes));
+        let has_mark = |cell: &Counted| cell.0.bytes.iter().any(|byte| matches!(byte, b'.' | b','));
+        let marked = cells.clone().enumerate().filter(|(_, cell)| has_mark(cell));
+        let marked = marked.clone().next().map(|_| marked).into_iter().flatten();
+        let shown = Decimal::shown(marked.clone().map(|(_, cell)| cell.0.bytes));
         let given = shown.or(self.decimal);
         let either = |(row, (cell, _)): (usize, Counted<'t>)| {
-            let text = str::from_utf8(cell.bytes).ok().filter(|text| text.contains(['.', ',']))?;
+            let text = str::from_utf8(cell.bytes).ok()?;
             let [point, comma] = Decimal::both(text);
             (point? != comma?).then_some((row, text))
         };
-        let ambiguous = cells.clone().enumerate().take_while(|_| given.is_none()).find_map(either);
+        let ambiguous = marked.take_while(|_| given.is_none()).find_map(either);
         let mark = given.or_else(|| ambiguous.and_then(|(_, text)| self.likely_mark(text, origin)));
         let (decimal, sentinels) = (mark.unwrap_or(Decimal::Point), self.sentinels());
         let (mut form, mut has_code, mut dates) = (Form::of(Kind::Number), false, Dates::default());
@@ -91,7 +95,9 @@ impl Reading<'_> {
             has_code |= is_code(text, value);
             Some(if sentinels.contains(&value) { f64::NAN } else { value })
         };
-        let Some(scan) = self.scan(cells, rows, "a number", parse)? else { return Ok(None) };
+        let is_plain = decimal == Decimal::Point && sentinels.is_empty();
+        let quick = |cell: &[u8]| short_decimal(cell).filter(|_| is_plain);
+        let Some(scan) = self.scan(cells, rows, "a number", quick, parse)? else { return Ok(None) };
         let is_guess = self.wanted().is_none();
         let are_codes =
             has_code && scan.values.iter().all(|value| value.is_nan() || value.fract() == 0.0);
@@ -137,7 +143,9 @@ impl Reading<'_> {
             Some(Order::DayFirst) => "a date with the day before the month",
             Some(Order::MonthFirst) => "a date with the month before the day",
         };
-        let Some(scan) = self.scan(cells.clone(), rows, expected, |text| dates.parse(text))? else {
+        let Some(scan) =
+            self.scan(cells.clone(), rows, expected, |_| None, |text| dates.parse(text))?
+        else {
             return Ok(None);
         };
         if dates.shown != [false; 2] {
@@ -169,17 +177,19 @@ impl Reading<'_> {
         rows: usize,
         notes: &mut Vec<Note>,
     ) -> Result<Option<Typed>, Fault> {
-        let scan = self.scan(cells, rows, "a time of day", time_of_day)?;
+        let scan = self.scan(cells, rows, "a time of day", |_| None, time_of_day)?;
         Ok(scan.map(|scan| self.settle(scan, Form::of(Kind::Time), notes)))
     }
 
     /// The value of each cell. `None` if the type is only a guess, and the cells refute it.
+    /// `quick` reads the cells that it can as `parse` would.
     #[inline]
     fn scan<'t>(
         &self,
         cells: impl Iterator<Item = Counted<'t>>,
         rows: usize,
         expected: &'static str,
+        quick: impl Fn(&[u8]) -> Option<f64>,
         mut parse: impl FnMut(&str) -> Option<f64>,
     ) -> Result<Option<Scan<'t>>, Fault> {
         let is_guess = self.wanted().is_none();
@@ -200,9 +210,15 @@ impl Reading<'_> {
                 }
             }
         };
-        let (mut scan, mut filled, mut was_stray) = (Scan::default(), 0, false);
+        let (mut scan, mut filled, mut was_stray) =
+            (Scan { values: with_room(rows), ..Scan::default() }, 0, false);
         let listed = Vec::from_iter(self.listed());
         for (row, (cell, rows)) in cells.enumerate() {
+            if let Some(value) = quick(cell.bytes).filter(|_| rows > 0) {
+                scan.values.push(value);
+                filled += rows;
+                continue;
+            }
             let Ok(text) = str::from_utf8(cell.bytes.trim_ascii()) else {
                 return Err(Fault::NotUtf8 { row });
             };

@@ -59,7 +59,11 @@ impl Reading<'_> {
         };
         let Some(spelling) = spelling else {
             self.note_unseen(words.iter().filter(|word| self.is_unseen(word.0)), notes);
-            let mut column = Categories::from_codes(names, &[]);
+            let mut column = Categories::with_room(codes.len());
+            let own = Vec::from_iter(names.map(|name| column.code_of(name)));
+            places
+                .iter_mut()
+                .for_each(|place| *place = own.get(*place as usize).copied().unwrap_or(*place));
             let place =
                 |&code: &u32| places.get(code as usize).copied().unwrap_or(Categories::MISSING);
             column.extend_codes(codes.iter().map(place));
@@ -115,7 +119,7 @@ impl Reading<'_> {
         } else if expected.kind == Some(Kind::Flag) {
             is_listed || is_usual || word::is_gap(text.as_bytes())
         } else if text.is_empty() {
-            origin == Origin::File
+            origin == Origin::File || is_listed
         } else {
             is_listed
                 || is_usual

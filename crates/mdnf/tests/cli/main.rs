@@ -1,6 +1,7 @@
 //! Runs the binary as a user would. Snapshots hold what people read.
 
 mod algorithms;
+mod cells;
 mod check;
 mod cliques;
 mod completions;
@@ -11,6 +12,7 @@ mod fourier;
 mod help;
 mod reports;
 mod signed;
+mod streaming;
 mod tables;
 mod trust;
 

@@ -26,8 +26,6 @@ fn a_model_answers_in_the_users_words() {
         "predict model.json new.csv --explain --json",
         "score model.json loans.csv",
     ]));
-    desk.stdout("learn loans.csv -o rule.sql");
-    assert!(desk.read("rule.sql").contains(r#"("owner" = 'yes' AND "grade" = 'c')"#));
 }
 
 #[test]

@@ -16,11 +16,12 @@ fn the_advice_follows_the_evidence() {
     // Every state of three idle parts, with each of three others failed alone.
     let state = |at: usize| {
         format!(
-            "{},{},{},{},100,{}\n",
+            "{},{},{},{},{},{}\n",
             ["1,0,0", "0,1,0", "0,0,1"][at % 3],
             at / 3 % 2,
             at / 6 % 2,
             at / 12,
+            100 + at % 5,
             u8::from(at.is_multiple_of(3))
         )
     };
@@ -152,6 +153,40 @@ fn copies_stay_on_one_side_of_every_split() {
             && report["cv"]["accuracy"].as_f64() < Some(0.65)
     );
     assert_eq!(desk.json("learn copied.csv --json")["ending"], "no_structure");
+}
+
+#[test]
+fn rows_that_all_repeat_are_copies_even_of_few_columns() {
+    let row = |at: u64| format!("{at}.5,{}\n", mdnf_core::mix(at) & 1).repeat(10);
+    let desk =
+        Desk::new().with("one.csv", format!("x,y\n{}", String::from_iter((0..300).map(row))));
+    let report = desk.json("learn one.csv --exact --json");
+    assert!(
+        report["trust"]["copies"] == true && report["error_bound"].as_f64() > Some(0.5),
+        "{report}"
+    );
+}
+
+#[test]
+fn cross_validation_deals_counted_examples_singly() {
+    let desk = Desk::new().with("log.csv", "a,n,y\n0,900,0\n1,101,1\n");
+    assert_eq!(desk.json("learn log.csv --count n --cv 2 --json")["cv"]["accuracy"], 1.0);
+}
+
+#[test]
+fn an_exact_fit_finds_the_terms_that_the_default_does() {
+    let desk = Desk::new();
+    desk.stdout("generate --vars 32 --terms 256 -o truth.dnf");
+    desk.stdout("sample truth.dnf --rows 30000 -o rows.csv");
+    desk.stdout("learn rows.csv --exact -o found.dnf");
+    assert_eq!(desk.json("compare truth.dnf found.dnf --json")["equivalent"], true);
+}
+
+#[test]
+fn rows_of_a_truth_table_are_named_by_their_inputs() {
+    let desk = Desk::new().with("a.pla", ".i 2\n.o 1\n10 1\n");
+    let said = desk.transcript(&["learn a.pla --monotone --exact"]);
+    assert!(said.contains("the input 11 has every 1 of the input 10"), "{said}");
 }
 
 #[test]
