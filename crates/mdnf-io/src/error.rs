@@ -92,6 +92,10 @@ pub enum ErrorKind {
         "a quote opens in this row and closes inside a cell of a later line; remove it, or double it within quotes"
     )]
     StrayQuote,
+    #[error(
+        "a formula in this row has no saved value; open the workbook in a spreadsheet and save it"
+    )]
+    UncomputedFormula,
     #[error("no row has a label")]
     NoLabels,
     #[error("there are more columns than the limit of {COLUMN_LIMIT}")]

@@ -68,6 +68,7 @@ impl Run<'_> {
             language: self.language,
             is_specified,
             is_clean: false,
+            are_independent: !holdout.are_copies && !sample.counts_are_weights(),
             max_terms,
             exact: exact && conflict.is_none(),
             backend,

@@ -22,7 +22,7 @@ NAMES = ["select", " age", 'a "b"', "it's", "a`b", "Łódź", "x\\y", "a, b", "t
 WORDS = ["own", "Own", "O'Neil", "C:\\temp", 'say "hi"', "a,b", "NA", "", "é", "e", "3", "Yes"]
 WORDS += ["two\nlines", " padded ", "=1+1", "%"]
 ZONE = ZoneInfo("Asia/Kolkata")
-START = datetime(1969, 12, 25, 7, 30)  # noqa: DTZ001
+START = datetime(1969, 12, 25, 7, 30)
 
 # Each type's cell for a number from 0 to 15.
 CELLS = {
@@ -132,6 +132,7 @@ def test_every_interface_gives_the_same_labels(seed, command, tmp_path):
         ("p", ["$10", "(40)", "$1,100.00"], None),
         ("p", ["9,5", "?", "1.010,5"], None),
         ("p", ["4", "-999", "7"], [4, -999, 7]),
+        ("p", ["4", " ", "7"], None),
         ("town", ["Ely", "?", " Hull"], None),
         ("day", ["2024-01-09", "NA", "2024-01-10T08:00:00"], None),
     ],
@@ -168,3 +169,11 @@ def test_a_workbook_reads_as_its_csv(command, tmp_path):
     reports = [command("learn", name).lower() for name in ("a.csv", "a.xlsx", "a.parquet")]
     assert "day >= 2024-02-01 & zip = 01234" in reports[0]
     assert reports[1] == reports[0] == reports[2]
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_sql_takes_new_stray_words_as_missing(dialect):
+    X = pd.DataFrame({"p": [*map(str, range(100)), "ask"]})
+    model = DNFClassifier().fit(X, np.arange(101) < 50)
+    new = pa.table({"p": ["7", "soon", "70", "2nd"]})
+    assert selected(dialect, new, model.to_sql(dialect)) == model.predict(new).tolist()

@@ -16,6 +16,7 @@ pub enum Note {
     RareCategories { column: String, left_out: usize },
     Strays { column: String, cells: usize, words: Vec<String> },
     Unseen { column: String, cells: usize, words: Vec<String> },
+    Codes { column: String },
     AmbiguousDates { column: String, cell: String },
     Screened { kept: usize, left_out: usize },
 }
@@ -70,6 +71,10 @@ impl fmt::Display for Note {
                     sample(*cells, words)
                 )
             }
+            Self::Codes { column } => write!(
+                f,
+                "column {column:?} is read as words, since its numbers have leading zeros or too many digits; give it the type number if their order matters"
+            ),
             Self::AmbiguousDates { column, cell } => write!(
                 f,
                 "column {column:?} is read as words, since day and month cannot be told apart in {cell:?}; give it the type dmy or mdy, or put the year first"

@@ -3,7 +3,7 @@ use std::iter::zip;
 use itertools::Itertools;
 
 use super::header::is_header;
-use super::{CsvOptions, cell};
+use super::{CsvOptions, Target, Variables, cell};
 use crate::text::{Blocks, Record, Records, clean_name, count_lines, lines};
 use crate::{Error, ErrorKind};
 
@@ -13,6 +13,8 @@ const HEAD_ROWS: usize = 100;
 const HEAD_CELLS: usize = 1 << 16;
 /// Of delimiters that fit equally well, the last wins.
 const DELIMITERS: [u8; 5] = *b" ,|;\t";
+/// ASCII's unit separator, which is in no text.
+const NO_DELIMITER: u8 = 0x1f;
 
 /// How a table is written, as its first rows show.
 pub(super) struct Head {
@@ -36,6 +38,8 @@ impl Head {
         let fits = DELIMITERS.map(|delimiter| (fit(&text, delimiter), delimiter));
         let best = fits.into_iter().filter(|(fit, _)| fit.0 > 0).max_by_key(|&(fit, _)| fit);
         let delimiter = options.delimiter.unwrap_or(best.map_or(b',', |(_, delimiter)| delimiter));
+        let is_one_column = names_the_only_column(&text, options);
+        let delimiter = if is_one_column { NO_DELIMITER } else { delimiter };
         let rows = first_rows(&text, delimiter, line)?;
         let usual_width = commonest(rows.iter().map(|row| row.cells.len())).0;
         let is_title = |&place: &usize| rows[place].is_title(&rows[place + 1..], usual_width);
@@ -43,7 +47,10 @@ impl Head {
         let (top, below) = rows[titles..].split_first().ok_or(ErrorKind::Empty)?;
 
         let aligned = top.aligned_with(below);
-        let is_header = options.header.or_else(|| is_header(&aligned, below, options));
+        let is_header = options
+            .header
+            .or(is_one_column.then_some(true))
+            .or_else(|| is_header(&aligned, below, options));
         let is_header = is_header.ok_or_else(|| ErrorKind::AmbiguousHeader.at(top.line))?;
         let top = if is_header { &aligned } else { top };
 
@@ -73,6 +80,16 @@ impl Head {
         }
         Ok(())
     }
+}
+
+/// Whether the first line is the name of the one column that a model needs, so that spaces or commas
+/// below it divide nothing.
+fn names_the_only_column(text: &[u8], options: &CsvOptions) -> bool {
+    let Variables::Named(names) = &options.variables else { return false };
+    let needed = names.iter().filter(|&name| !options.optional.contains(name)).exactly_one().ok();
+    let first = lines(text.trim_ascii_start()).next().map(clean_name);
+    options.target == Target::None
+        && needed.zip(first).is_some_and(|(name, first)| name == first.trim_matches('"'))
 }
 
 /// A block, or as many as it takes to hold a header and some rows, and the line that it starts on.

@@ -1,9 +1,11 @@
 //! Delimited text as a typed table: packed while the cells are 0/1, and by column from then on.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use mdnf_core::{Sample, Var};
 use mdnf_table::cell::{Expected, Fault, Raw, Reading, Text, Typed};
-use mdnf_table::{Column, Kind};
+use mdnf_table::{Column, Kind, Order};
 use rayon::prelude::*;
 
 use super::cells::{Cells, Piece};
@@ -29,6 +31,8 @@ pub(crate) struct Delimited<'a> {
     any_rows: bool,
     /// The decimal mark that earlier batches showed.
     shown: Option<Decimal>,
+    /// The order of day and month that they showed, by column.
+    orders: HashMap<usize, Order>,
     /// The mark that they were taken to have, and the error if that was wrong.
     assumed: Option<(Decimal, Error)>,
 }
@@ -36,7 +40,14 @@ pub(crate) struct Delimited<'a> {
 impl<'a> Delimited<'a> {
     pub(crate) fn new(blocks: Blocks<'a>, options: &CsvOptions) -> Result<Self, Error> {
         let bits = Some(CsvReader::from_blocks(blocks, options)?);
-        Ok(Self { bits, texts: None, any_rows: false, shown: None, assumed: None })
+        Ok(Self {
+            bits,
+            texts: None,
+            any_rows: false,
+            shown: None,
+            orders: HashMap::new(),
+            assumed: None,
+        })
     }
 }
 
@@ -199,7 +210,13 @@ impl Delimited<'_> {
         let read = |column: usize, decimal: Option<Decimal>| {
             let (cells, reading) = (&columns[column], layout.reading(column, options));
             let (name, decimal) = (layout.name(column, &schema), reading.decimal.or(decimal));
-            let reading = Reading { name, decimal, quotes_tell, ..reading };
+            let reading = Reading {
+                name,
+                decimal,
+                quotes_tell,
+                order: self.orders.get(&column).copied(),
+                ..reading
+            };
             match cells.digits() {
                 Some(bits)
                     if matches!(reading.kind, None | Some(Kind::Flag | Kind::Number))
@@ -241,6 +258,7 @@ impl Delimited<'_> {
                     .notes
                     .extend(lines.map(|lines| Note::Lookalikes { position: column + 1, lines }));
             }
+            self.orders.extend(own.as_ref().and_then(Typed::order).map(|order| (column, order)));
             typed.push(own);
         }
         if options.expected.is_none() && ends_in_total(&columns[0]) {

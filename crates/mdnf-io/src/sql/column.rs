@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 
 use itertools::Itertools;
-use mdnf_table::cell::{is_numeral, moment};
+use mdnf_table::cell::{is_numeral, moment, spelled_flag};
 use mdnf_table::{Condition, Form, Heading, Kind, Test, Value, flag};
 
 use super::Dialect;
@@ -72,10 +72,12 @@ impl<'a> Column<'a> {
         };
         let is_text = self.missing_texts().next().is_some()
             || dialect == Dialect::Sqlite && self.heading.form.is_some();
+        let text = || changes.iter().fold(dialect.text(&self.name), replace);
         let number = match changes[..] {
+            _ if self.form.is_open => dialect.number_or_null(&text()),
             [] if is_text => dialect.number(&self.name),
             [] => self.name.clone(),
-            _ => dialect.number(&changes.iter().fold(dialect.text(&self.name), replace)),
+            _ => dialect.number(&text()),
         };
         let sentinels = self.form.missing.iter().filter_map(|text| sentinel(text));
         sentinels.fold(number, |number, sentinel| {
@@ -93,7 +95,8 @@ impl<'a> Column<'a> {
                 && !is_number
                 && (!text.is_empty()
                     || self.dialect == Dialect::Sqlite
-                    || self.form.kind == Kind::Word)
+                    || self.form.kind == Kind::Word
+                    || self.form.is_padded)
         })
     }
 
@@ -123,25 +126,23 @@ impl<'a> Column<'a> {
 
     /// A flag may be a boolean, a number or a word, and databases convert between those differently.
     fn is_state(&self, bit: bool) -> String {
-        let own = self.heading.spelling.as_ref().map(|words| &words[usize::from(bit)]);
-        let usual = if bit { ["1", "1.0", "true", "yes"] } else { ["0", "0.0", "false", "no"] };
+        let spelling = self.heading.spelling.as_ref();
         let (dialect, text) = (self.dialect, self.dialect.text(&self.name));
-        match own.filter(|word| flag(word).is_none()) {
-            // Databases differ in which other letters have a lower case.
-            Some(word) if !word.is_ascii() => {
-                format!("{} = {}", dialect.exact(&text), dialect.string(word))
-            }
-            own => {
-                let words = own
-                    .map(|word| word.to_ascii_lowercase())
-                    .into_iter()
-                    .chain(usual.map(String::from));
-                format!(
-                    "LOWER({text}) IN ({})",
-                    words.map(|word| dialect.string(&word)).format(", ")
-                )
-            }
-        }
+        // Databases differ in which other letters have a lower case, and two states may differ only in it.
+        let keeps_case = spelling.is_some_and(|[zero, one]| {
+            !(zero.is_ascii() && one.is_ascii()) || zero.eq_ignore_ascii_case(one)
+        });
+        let own = spelling
+            .into_iter()
+            .flatten()
+            .map(|word| if keeps_case { word.clone() } else { word.to_ascii_lowercase() });
+        let words = own.chain(["0", "1", "false", "true", "no", "yes"].map(String::from));
+        let words = words
+            .flat_map(|word| [is_numeral(&word).then(|| format!("{word}.0")), Some(word)])
+            .flatten();
+        let words = words.filter(|word| spelled_flag(word, spelling) == Some(bit)).sorted().dedup();
+        let cell = if keeps_case { dialect.exact(&text) } else { format!("LOWER({text})") };
+        format!("{cell} IN ({})", words.map(|word| dialect.string(&word)).format(", "))
     }
 
     fn is_word(&self, word: &str, is_equal: bool) -> String {

@@ -86,6 +86,19 @@ impl Dialect {
         }
     }
 
+    /// As [`number`](Self::number), but NULL for a word. The standard has no way to say so.
+    pub(super) fn number_or_null(self, text: &str) -> String {
+        const NUMBER: &str = "'^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?$'";
+        let is_number = match self {
+            Self::Standard => return self.number(text),
+            Self::Duckdb => return format!("TRY_CAST({text} AS DOUBLE)"),
+            Self::Sqlite => format!("CAST({text} AS NUMERIC) = {text}"),
+            Self::Postgres => format!("{text} ~ {NUMBER}"),
+            Self::Mysql => format!("{text} REGEXP {NUMBER}"),
+        };
+        format!("CASE WHEN {is_number} THEN {} END", self.number(text))
+    }
+
     /// A date, or its text, as something that compares by time.
     pub(super) fn date(self, cell: &str, is_zoned: bool) -> String {
         match self {

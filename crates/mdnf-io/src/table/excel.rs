@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::io::Cursor;
 
-use calamine::{Data, Range, Reader, open_workbook_auto_from_rs};
+use calamine::{Data, Range, Reader, SheetVisible, open_workbook_auto_from_rs};
 
 use super::{Source, TableFile, guarded};
 use crate::csv::Delimited;
@@ -19,14 +19,36 @@ pub(super) fn read(bytes: &[u8], options: &CsvOptions) -> Result<TableFile, Erro
                 "a ZIP archive, an Office document or a workbook that is damaged or locked",
             )
         })?;
-    let names = book.sheet_names();
-    let sheets = names.iter().map(|name| guarded(FORMAT, || book.worksheet_range(name)));
-    let mut sheets = sheets.filter(|sheet| !sheet.as_ref().is_ok_and(Range::is_empty));
-    let text = as_csv(&sheets.next().ok_or(ErrorKind::Empty)??);
+    let visible =
+        book.sheets_metadata().iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
+    let mut names = Vec::from_iter(visible.map(|sheet| sheet.name.clone())).into_iter();
+    let (name, sheet) = loop {
+        let name = names.next().ok_or(ErrorKind::Empty)?;
+        let sheet = guarded(FORMAT, || book.worksheet_range(&name))?;
+        if !sheet.is_empty() {
+            break (name, sheet);
+        }
+    };
+    let formulas = guarded(FORMAT, || book.worksheet_formula(&name))?;
+    let (top, left) = formulas.start().unwrap_or_default();
+    let mut places =
+        formulas.used_cells().map(|(row, column, _)| (top + row as u32, left + column as u32));
+    if let Some((row, _)) =
+        places.find(|&place| sheet.get_value(place).is_none_or(|cell| *cell == Data::Empty))
+    {
+        return Err(ErrorKind::UncomputedFormula.at(u64::from(row) + 1));
+    }
+    let text = as_csv(&sheet);
     let decimal = options.decimal.or(Some(Decimal::Point));
     let options = &CsvOptions { delimiter: Some(b','), decimal, ..options.clone() };
     let mut file = Delimited::new(Blocks::new(text.as_bytes())?, options)?.whole(options)?;
-    file.notes.extend(sheets.next().map(|_| Note::FirstSheet));
+    file.notes.extend(
+        names
+            .any(|name| {
+                guarded(FORMAT, || book.worksheet_range(&name)).is_ok_and(|sheet| !sheet.is_empty())
+            })
+            .then_some(Note::FirstSheet),
+    );
     Ok(file)
 }
 

@@ -148,7 +148,9 @@ constants! {
     short_patience: f64 = 0.15,
     /// And so much more, about ten milliseconds.
     least_work: f64 = 2e7,
-    /// But no more than this, some seconds.
+    /// All that may pass once there is no error and no marginal rule. It shortens small formulas.
+    settled_work: f64 = 5e6,
+    /// The most that may ever pass, some seconds.
     most_work: f64 = 1e10,
     /// The paths that are explored in vain while nothing is explained. They fall with the unexplained
     /// share to the power `hope_power`.

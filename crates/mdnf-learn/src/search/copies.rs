@@ -47,6 +47,13 @@ impl Evidence {
     /// Each input counts once for each of its labels.
     pub(crate) const ONCE: Self = Self { design_effect: f64::INFINITY, heavy: [0.0; 2] };
 
+    /// Each example counts, if most inputs have several and no rule pays on single ones. The labels of
+    /// independent examples need never differ, as where one word decides them.
+    pub(crate) fn of_independent_rows(cover: &Cover) -> Option<Self> {
+        let is_needed = cover.rules.is_empty() && 2 * cover.pool.repeats.len() > cover.pool.len();
+        is_needed.then_some(Self { design_effect: 1.0, heavy: [1.0; 2] })
+    }
+
     /// The examples that `weight` on one label of an input is worth.
     pub(crate) fn of(self, weight: f64, label: usize) -> f64 {
         if weight == 0.0 {

@@ -83,6 +83,8 @@ pub(crate) struct Problem<'a> {
     pub(crate) is_clean: bool,
     /// Whether no other inputs matter.
     pub(crate) is_specified: bool,
+    /// Whether inputs repeat no more than chance allows, and counts are no weights.
+    pub(crate) are_independent: bool,
     pub(crate) backend: Backend,
 }
 
@@ -143,9 +145,7 @@ impl Problem<'_> {
                 } else {
                     4
                 });
-            } else if let Some(measured) =
-                may_weigh.then(|| Evidence::measure(moves.cover)).flatten()
-            {
+            } else if let Some(measured) = may_weigh.then(|| self.evidence(moves.cover)).flatten() {
                 evidence = measured;
                 if moves.cover.rules.is_empty() {
                     moves.cover.objective = Objective::new(true, false);
@@ -158,6 +158,11 @@ impl Problem<'_> {
             context.work += pool.work();
             (objective, rules) = (cover.objective, cover.rules);
         }
+    }
+
+    fn evidence(&self, cover: &Cover) -> Option<Evidence> {
+        let in_full = Evidence::of_independent_rows(cover).filter(|_| self.are_independent);
+        in_full.or_else(|| Evidence::measure(cover))
     }
 
     fn finish(&self, moves: &mut Moves) -> Found {

@@ -337,7 +337,7 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
             _ if self.prefers_rows() => 0.0,
             (true, _) => CONFIG.patience,
             (false, true) => CONFIG.short_patience,
-            (false, false) => 0.0,
+            (false, false) => return self.moves.context.effort * CONFIG.settled_work,
         };
         self.moves.context.effort * (share * self.last_success.work + CONFIG.least_work)
     }

@@ -9,12 +9,16 @@ use crate::{Kind, Order};
 const EPOCH: Date = date(1970, 1, 1);
 
 /// Each spelling of a date, with the day first and with the month first where both are in use.
-const DATES: [[&str; 2]; 17] = [
+const DATES: [[&str; 2]; 21] = [
     ["%Y-%m-%d", ""],
     ["%d/%m/%Y", "%m/%d/%Y"],
     ["%d-%m-%Y", "%m-%d-%Y"],
     ["%d/%m/%y", "%m/%d/%y"],
-    ["%d.%m.%Y", ""],
+    ["%d-%m-%y", "%m-%d-%y"],
+    ["%d.%m.%Y", "%m.%d.%Y"],
+    ["%d.%m.%y", "%m.%d.%y"],
+    ["%d %b %y", ""],
+    ["%d%b%Y", ""],
     ["%Y/%m/%d", ""],
     ["%Y.%m.%d", ""],
     ["%d %b %Y", ""],
@@ -72,7 +76,11 @@ impl Dates {
         }
         let read = |pattern| Date::strptime(pattern, text).ok().filter(|date| date.year() >= 1000);
         let found = [self.last].into_iter().chain(0..DATES.len()).find_map(|place| {
-            let date = match (DATES[place], self.order) {
+            // "1.2.10" is a version, and with dots the day comes first unless the column says otherwise.
+            let pattern = DATES[place][0];
+            (text.len() >= 8 || pattern.contains(['/', 'b'])).then_some(())?;
+            let order = self.order.or(pattern.contains('.').then_some(Order::DayFirst));
+            let date = match (DATES[place], order) {
                 ([only, ""], _) | ([only, _], Some(Order::DayFirst)) => read(only)?,
                 ([_, only], Some(Order::MonthFirst)) => read(only)?,
                 (both, None) => {
@@ -97,7 +105,8 @@ impl Dates {
 pub(super) fn time_of_day(text: &str) -> Option<f64> {
     // "3:1" is a score.
     text.split_once(':')?.1.get(..2)?.parse::<u8>().ok()?;
-    let mut patterns = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"].into_iter();
+    let mut patterns =
+        ["%H:%M:%S%.f", "%H:%M", "%H:%M:%S,%f", "%I:%M:%S %p", "%I:%M %p"].into_iter();
     let time = patterns.find_map(|pattern| Time::strptime(pattern, text).ok())?;
     Some(time.duration_since(Time::midnight()).as_secs_f64())
 }

@@ -42,7 +42,10 @@ impl Expected {
     /// Whether a column of bare zeros and ones can be taken as it is.
     pub fn takes_bits(&self) -> bool {
         let is_bit = |text: &String| word::flag(word::plain(text)).is_some();
+        let is_itself =
+            |(digit, bit)| word::spelled_flag(digit, self.spelling.as_ref()) == Some(bit);
         matches!(self.kind, None | Some(Kind::Flag | Kind::Number))
+            && [("0", false), ("1", true)].into_iter().all(is_itself)
             && !self.form.missing.iter().any(is_bit)
     }
 

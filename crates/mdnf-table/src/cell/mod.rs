@@ -10,9 +10,11 @@ mod unordered;
 mod word;
 
 pub use self::date::moment;
+use self::date::{Dates, time_of_day};
 pub use self::expected::{Expectations, Expected};
+use self::number::holds;
 pub use self::number::{Decimal, EXACT_LIMIT};
-pub use self::word::{flag, is_missing, is_numeral};
+pub use self::word::{flag, is_missing, is_numeral, spelled_flag};
 use crate::column::{look_up, spell};
 use crate::{Categories, Column, Error, Form, Kind, Note, Order, Spelling};
 
@@ -56,6 +58,13 @@ pub struct Typed {
     pub(crate) notes: Vec<Note>,
     /// Whether the type was given, so that the column is not taken for the rows' names.
     pub(crate) is_declared: bool,
+}
+
+impl Typed {
+    /// The order of day and month, if it holds dates that have one.
+    pub fn order(&self) -> Option<Order> {
+        if let Kind::Date(order) = self.form.as_ref()?.kind { order } else { None }
+    }
 }
 
 impl From<Column> for Typed {
@@ -172,6 +181,7 @@ impl Reading<'_> {
     /// As [`texts`](Self::texts).
     pub fn column(&self, raw: Raw, rows: usize) -> Result<Typed, Fault> {
         let takes_dates = self.kind.is_some() || self.expected.is_some_and(|own| own.takes_dates);
+        let takes_bits = self.expected.is_none_or(Expected::takes_bits);
         let with = |form, column: Column| Typed { form: Some(Box::new(form)), ..column.into() };
         let typed = match (raw, self.wanted()) {
             (Raw::Strings(words), _) => return self.coded(&words, Origin::Strings),
@@ -179,11 +189,13 @@ impl Reading<'_> {
                 return self.coded(&words, Origin::Categories);
             }
             (Raw::Plain(numbers), None | Some(Kind::Number)) => {
-                self.without_sentinels(numbers, rows)
+                without(numbers, &self.sentinels(), rows).into()
             }
-            (Raw::Plain(Column::Bits(bits)), Some(Kind::Flag)) => Column::Bits(bits).into(),
+            (Raw::Plain(Column::Bits(bits)), Some(Kind::Flag)) if takes_bits => {
+                Column::Bits(bits).into()
+            }
             (Raw::Plain(Column::Sparse(cells)), Some(Kind::Flag))
-                if cells.iter().all(|cell| cell.1 == 1.0) =>
+                if takes_bits && cells.iter().all(|cell| cell.1 == 1.0) =>
             {
                 Column::Sparse(cells).into()
             }
@@ -192,13 +204,20 @@ impl Reading<'_> {
                 ..with(Form { is_open: true, ..Form::of(Kind::Flag) }, bits)
             },
             (Raw::Dates(seconds, is_zoned), None | Some(Kind::Date(_))) if !self.is_label => {
-                with(Form { is_zoned, ..Form::of(Kind::Date(None)) }, Column::Numbers(seconds))
+                let sentinels = Vec::from_iter(
+                    self.listed().filter_map(|text| Dates::new(None, false).parse(text)),
+                );
+                with(
+                    Form { is_zoned, ..Form::of(Kind::Date(None)) },
+                    without(Column::Numbers(seconds), &sentinels, rows),
+                )
             }
             (Raw::Dates(seconds, _), Some(Kind::Number)) if takes_dates => {
                 Column::Numbers(seconds).into()
             }
             (Raw::Times(seconds), None | Some(Kind::Time)) if !self.is_label => {
-                with(Form::of(Kind::Time), Column::Numbers(seconds))
+                let sentinels = Vec::from_iter(self.listed().filter_map(time_of_day));
+                with(Form::of(Kind::Time), without(Column::Numbers(seconds), &sentinels, rows))
             }
             (other, _) => return self.coded(&other.into_words(rows), Origin::Numbers),
         };
@@ -247,17 +266,19 @@ impl Reading<'_> {
     fn sentinels(&self) -> Vec<f64> {
         self.listed().filter_map(|text| Decimal::Point.parse_plain(text)).collect()
     }
+}
 
-    fn without_sentinels(&self, column: Column, rows: usize) -> Typed {
-        let sentinels = self.sentinels();
-        let clean = |number: f64| if sentinels.contains(&number) { f64::NAN } else { number };
-        Typed::from(match column {
-            column if sentinels.is_empty() => column,
-            Column::Sparse(cells) if !sentinels.contains(&0.0) => Column::Sparse(
-                cells.into_iter().map(|(row, number)| (row, clean(number))).collect(),
-            ),
-            column => Column::Numbers(column.into_numbers(rows).into_iter().map(clean).collect()),
-        })
+/// `column` with a missing cell for each of the `sentinels`.
+fn without(column: Column, sentinels: &[f64], rows: usize) -> Column {
+    let clean = |number: f64| {
+        if sentinels.iter().any(|&own| holds(number, own)) { f64::NAN } else { number }
+    };
+    match column {
+        column if sentinels.is_empty() => column,
+        Column::Sparse(cells) if !sentinels.contains(&0.0) => {
+            Column::Sparse(cells.into_iter().map(|(row, number)| (row, clean(number))).collect())
+        }
+        column => Column::Numbers(column.into_numbers(rows).into_iter().map(clean).collect()),
     }
 }
 

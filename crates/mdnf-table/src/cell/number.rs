@@ -87,6 +87,11 @@ pub(super) fn short_decimal(cell: &[u8]) -> Option<f64> {
     Some(sign * whole as f64 / TENS[places.unwrap_or(0)])
 }
 
+/// Whether `cell` is `number`, perhaps a fraction that was stored in 32 bits.
+pub(super) fn holds(cell: f64, number: f64) -> bool {
+    cell == number || number.fract() != 0.0 && cell == f64::from(number as f32)
+}
+
 /// From here on, neighbouring whole numbers are one float.
 pub const EXACT_LIMIT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
 

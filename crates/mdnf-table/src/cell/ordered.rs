@@ -24,6 +24,8 @@ struct Scan<'t> {
     /// The words that are missing only for lack of a value, with their rows.
     strays: IndexMap<&'t str, usize>,
     stray_rows: usize,
+    /// Whether a missing cell was spaces.
+    is_padded: bool,
 }
 
 impl Reading<'_> {
@@ -106,6 +108,8 @@ impl Reading<'_> {
             && (scan.missing.len(), scan.stray_rows) == (0, 0)
             && form == Form::of(Kind::Number);
         if is_guess && (are_codes || are_words) {
+            let is_noted = are_codes && !self.is_label && origin == Origin::File;
+            notes.extend(is_noted.then(|| Note::Codes { column: self.name.into() }));
             return Ok(None);
         }
         match ambiguous.filter(|_| mark.is_none()) {
@@ -201,7 +205,7 @@ impl Reading<'_> {
                     0
                 }
             }
-            None if self.kind.is_some() && !self.is_label => usize::MAX,
+            None if self.kind == Some(Kind::Number) && !self.is_label => usize::MAX,
             None => {
                 if self.is_label {
                     0
@@ -236,6 +240,7 @@ impl Reading<'_> {
                     || listed.contains(&text))
             {
                 scan.missing.insert(text);
+                scan.is_padded |= text.is_empty() && !cell.bytes.is_empty();
             } else {
                 (scan.stray_rows, was_stray) = (scan.stray_rows + rows, true);
                 if scan.strays.len() <= MOST_STRAYS {
@@ -266,7 +271,7 @@ impl Reading<'_> {
 
     fn settle(
         &self,
-        Scan { values, missing, strays, stray_rows: cells }: Scan,
+        Scan { values, missing, strays, stray_rows: cells, is_padded }: Scan,
         form: Form,
         notes: &mut Vec<Note>,
     ) -> Typed {
@@ -279,7 +284,7 @@ impl Reading<'_> {
             });
         }
         let missing = missing.into_iter().chain(strays.into_keys()).sorted().map_into().collect();
-        let form = Form { missing, is_open: cells > 0, ..form };
+        let form = Form { missing, is_open: cells > 0, is_padded, ..form };
         Typed { form: Some(form.into()), ..Column::Numbers(values).into() }
     }
 }

@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
+use super::number::holds;
 use super::{Counted, Fault, Origin, Reading, Typed, word};
 use crate::column::{look_up, pack};
 use crate::condition::Cell;
@@ -40,7 +41,9 @@ impl Reading<'_> {
             let known = self.expected.and_then(|expected| {
                 // A source of numbers has lost any leading zeros.
                 let number = Cell::Word(plain).number().filter(|_| origin == Origin::Numbers);
-                let is_like = |own: &str| number == Cell::Word(own).number();
+                let is_like = |own: &str| {
+                    number.zip(Cell::Word(own).number()).is_some_and(|(cell, own)| holds(cell, own))
+                };
                 expected.word(cell).or_else(|| number.and_then(|_| expected.word_like(is_like)))
             });
             let entry = words.entry(known.map_or_else(|| word::key(plain), Into::into));
@@ -70,7 +73,7 @@ impl Reading<'_> {
             return Ok(Typed { form: Some(form.into()), ..Column::Categories(column).into() });
         };
 
-        let bits = Vec::from_iter(names.map(|name| bit(name, spelling.as_ref())));
+        let bits = Vec::from_iter(names.map(|name| word::spelled_flag(name, spelling.as_ref())));
         let others = zip(&words, &bits).filter(|(_, bit)| bit.is_none()).map(|(word, _)| word);
         if self.expected.is_some_and(|expected| expected.form.is_open) {
             self.note_unseen(others, notes);
@@ -163,10 +166,4 @@ impl Reading<'_> {
         let words = unseen.take(SHOWN_WORDS).map(|word| word.0.into()).collect();
         notes.extend((cells > 0).then(|| Note::Unseen { column: self.name.into(), cells, words }));
     }
-}
-
-fn bit(name: &str, spelling: Option<&Spelling>) -> Option<bool> {
-    let Some(spelling) = spelling else { return word::state(name) };
-    let side = |is_same: fn(&str, &str) -> bool| spelling.iter().position(|own| is_same(own, name));
-    side(str::eq).or(side(str::eq_ignore_ascii_case)).map(|side| side == 1).or(word::flag(name))
 }

@@ -79,3 +79,11 @@ pub(super) fn plain(cell: &str) -> &str {
 pub(super) fn key(word: &str) -> std::borrow::Cow<'_, str> {
     if flag(word).is_some() { word.to_ascii_lowercase().into() } else { word.into() }
 }
+
+/// The value of `cell` in a column of flags that has this `spelling`, or any.
+pub fn spelled_flag(cell: &str, spelling: Option<&Spelling>) -> Option<bool> {
+    let word = plain(cell);
+    let Some(spelling) = spelling else { return state(word) };
+    let side = |is_same: fn(&str, &str) -> bool| spelling.iter().position(|own| is_same(own, word));
+    side(str::eq).or(side(str::eq_ignore_ascii_case)).map(|side| side == 1).or(flag(word))
+}

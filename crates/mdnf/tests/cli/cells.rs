@@ -204,3 +204,21 @@ fn a_count_that_was_0_or_1_in_learning_may_be_2() {
     assert_eq!(desk.stdout("predict model.json two.csv"), "1\n0\n");
     desk.assert_says("predict cooling.dnf two.csv", "holds \"2\", expected 0 or 1");
 }
+
+#[test]
+fn a_flag_of_two_numbers_keeps_its_sides() {
+    let rows = table("x,y", 90, |row| if row % 3 == 0 { "2,1".into() } else { "1,0".into() });
+    let desk = Desk::new().with("a.csv", rows).with("ones.csv", "x\n1\n1\n");
+    assert_eq!(desk.terms("a.csv --type x=flag -o model.json -o a.sql"), "x = 2");
+    assert_eq!(desk.stdout("predict model.json ones.csv"), "0\n0\n");
+    assert!(desk.read("a.sql").contains("IN ('2', '2.0', 'true', 'yes')"));
+}
+
+#[test]
+fn the_one_column_of_a_model_is_not_split() {
+    let rows =
+        table("town,y", 90, |row| ["New York,1", "San Jose,0", "Ely,0"][row as usize % 3].into());
+    let desk = Desk::new().with("a.csv", rows).with("new.csv", "town\nNew York\nSan Jose\n");
+    desk.stdout("learn a.csv -o model.json");
+    assert_eq!(desk.stdout("predict model.json new.csv"), "1\n0\n");
+}

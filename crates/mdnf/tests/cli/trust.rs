@@ -217,3 +217,13 @@ fn weighted_reports_count_rows_and_keep_the_users_scale() {
     let total = desk.json("score m.json w.csv --count w --json")["examples"].as_f64().unwrap();
     assert!((total - 60.5).abs() < 0.5, "{total}");
 }
+
+#[test]
+fn independent_rows_of_a_few_words_count_in_full() {
+    let row = |at: u64| {
+        let word = mdnf_core::mix(at) % 12;
+        format!("w{word},{}\n", u8::from(word > 5 || word == 5 && at.is_multiple_of(2)))
+    };
+    let desk = Desk::new().with("a.csv", format!("x,y\n{}", String::from_iter((0..300).map(row))));
+    assert!(desk.json("learn a.csv --json")["train_error"].as_f64() < Some(0.06));
+}
