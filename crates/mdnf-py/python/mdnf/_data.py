@@ -1,7 +1,7 @@
 """Hands arrays, frames and sparse matrices to the compiled module, each in its cheapest form."""
 
 import sys
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from numbers import Integral, Real
@@ -76,6 +76,7 @@ def cells_of(
     elif (numbers := _as_numbers(X)) is not None:
         add_numbers(cells, numbers, keeps_booleans=not isinstance(X, np.ndarray))
     else:
+        add: Callable[[_native.Cells, Any], None]
         if isinstance(X, np.ndarray):
             add, columns = _add_array, iter(X.T)
         else:
