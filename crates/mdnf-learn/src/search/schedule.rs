@@ -69,7 +69,9 @@ pub(crate) struct Schedule<'m, 's, 'a, 'w> {
     /// The code length of the labels under no rules.
     entropy: f64,
     rules_when_priced: usize,
+    /// The most rules so far of a formula that is far from whole, and the work when they came.
     most_rules: usize,
+    work_at_most_rules: f64,
     /// The work spent on rebuilding, which could go on gaining a little for very long.
     rebuilding: f64,
     last_success: Success,
@@ -105,6 +107,7 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
             entropy: moves.cover.entropy(),
             rules_when_priced: moves.cover.rules.len(),
             most_rules: moves.cover.rules.len(),
+            work_at_most_rules: 0.0,
             rebuilding: 0.0,
             last_success: Success::default(),
             moves,
@@ -186,10 +189,22 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
         );
         self.rebuilding += if next == Move::Rebuild { work } else { 0.0 };
         let pays = progress > 1.0 && (is_brisk || progress * self.patience() > needed * work);
+        // Among thousands of terms none is significant by itself, but each makes the next easier.
+        let has_grown =
+            rules > self.most_rules && !self.is_near() && self.moves.cover.has_one_rate();
+        if has_grown {
+            (self.most_rules, self.work_at_most_rules) = (rules, self.moves.work());
+            self.last_success.paths = 0.0;
+        }
         let record = &mut self.records[next as usize];
         *record = Record {
             pays: if pays { progress / work } else { 0.0 },
-            wasted: record.wasted + if pays { 0.0 } else { work / next.share() },
+            wasted: record.wasted
+                + if pays || has_grown && next == Move::Explore {
+                    0.0
+                } else {
+                    work / next.share()
+                },
             is_tried: true,
             doublings: if 4 * added > batch {
                 record.doublings + 1
@@ -198,10 +213,6 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
             },
         };
         self.last_success.progress += progress;
-        // Among thousands of terms none is significant by itself, but each makes the next easier.
-        if rules > self.most_rules && !self.is_near() && self.moves.cover.has_one_rate() {
-            (self.most_rules, self.last_success.paths) = (rules, 0.0);
-        }
         // The running estimate could drift for ever. The potential has a least value.
         if is_brisk && added > 0 || self.last_success.progress > needed {
             let potential = if is_brisk { f64::INFINITY } else { self.potential() };
@@ -327,7 +338,8 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
         let has_paths = !self.can_grow
             && self.applies(Move::Explore)
             && self.last_success.paths < effort * hope * CONFIG.hopeful_paths;
-        in_vain > effort * CONFIG.most_work || in_vain > self.patience() && !has_paths
+        let barren = in_vain.min(self.moves.work() - self.work_at_most_rules);
+        barren > effort * CONFIG.most_work || in_vain > self.patience() && !has_paths
     }
 
     /// The work that may pass without a success. Where no rule is marginal, none was hard to find.
