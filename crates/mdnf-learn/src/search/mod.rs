@@ -111,7 +111,10 @@ impl Problem<'_> {
         fits: impl Fn(&[Rule]) -> bool,
         context: &mut Context,
     ) -> Found {
-        (context.work, context.next_report) = (0.0, 0.0);
+        // A search that goes on from earlier rules keeps the patience that they earned.
+        if start.is_empty() {
+            (context.work, context.next_report) = (0.0, 0.0);
+        }
         let mut subsample = Subsample::new(&part.rows, self.language.vars(), &mut context.rng);
         if !start.is_empty() {
             subsample.grow(usize::MAX);
