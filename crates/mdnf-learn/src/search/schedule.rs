@@ -72,6 +72,8 @@ pub(crate) struct Schedule<'m, 's, 'a, 'w> {
     /// The most rules so far of a formula that is far from whole, and the work when they came.
     most_rules: usize,
     work_at_most_rules: f64,
+    /// The work when exploring last saved anything.
+    explored_at: f64,
     /// The work spent on rebuilding, which could go on gaining a little for very long.
     rebuilding: f64,
     last_success: Success,
@@ -108,6 +110,7 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
             rules_when_priced: moves.cover.rules.len(),
             most_rules: moves.cover.rules.len(),
             work_at_most_rules: 0.0,
+            explored_at: 0.0,
             rebuilding: 0.0,
             last_success: Success::default(),
             moves,
@@ -157,6 +160,8 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
                     };
                     return Some(Outcome::WantsRows { factor });
                 }
+                self.explored_at =
+                    if round.saved > 0.0 { self.moves.work() } else { self.explored_at };
                 is_brisk = round.success > CONFIG.rare_success;
                 self.last_success.paths += self.pace.paths as f64;
                 self.last_success.is_explored = 16 * round.new_sets < self.pace.paths;
@@ -278,7 +283,11 @@ impl<'m, 's, 'a, 'w> Schedule<'m, 's, 'a, 'w> {
         let is_due = |&next: &Move| {
             let is_owed = next == Move::Sweep
                 || next != Move::Rebuild && !self.records[next as usize].is_tried;
-            self.applies(next) && (!is_spent || is_owed)
+            // Completing would give the rows of the last true terms to chance ones.
+            let is_early = next == Move::Complete
+                && !self.prefers_rows()
+                && self.moves.work() < (1.0 + CONFIG.short_patience) * self.explored_at;
+            self.applies(next) && if is_spent { is_owed } else { !is_early }
         };
         let order =
             |&next: &Move| (-self.records[next as usize].pays, self.records[next as usize].wasted);
