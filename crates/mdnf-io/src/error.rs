@@ -221,6 +221,25 @@ pub enum ErrorKind {
     #[error("the model is of version {0}, but this mdnf reads up to version {newest}; upgrade mdnf", newest = crate::MODEL_VERSION)]
     NewerModel(u64),
 
+    #[error("the XML is damaged: {0}")]
+    DamagedXml(String),
+    #[error("the XML is <{0}>, expected an Open-PSA model in <opsa-mef>")]
+    NotOpenPsa(String),
+    #[error("found {found}, expected {expected}")]
+    BadTreePart { found: String, expected: &'static str },
+    #[error("{0:?} is defined twice")]
+    DefinedTwice(String),
+    #[error("the {kind} {name:?} is not defined")]
+    Undefined { kind: &'static str, name: String },
+    #[error("the gate {0:?} depends on itself")]
+    Cycle(String),
+    #[error("a tree has one top gate, but {}", if .0.is_empty() { "every gate is an input of another, or there is none".into() } else { format!("nothing reads {:?} and {:?}", .0[0], .0[1]) })]
+    TopGates(Vec<String>),
+    #[error("found {0:?}, expected an event's name and then its probability, from 0 to 1")]
+    BadProbability(String),
+    #[error(transparent)]
+    InvalidTree(#[from] mdnf_tree::Error),
+
     #[error(transparent)]
     InvalidGraph(#[from] mdnf_hyper::Error),
     #[error("found {0:?}, expected the header \"p edge VERTICES EDGES\"")]

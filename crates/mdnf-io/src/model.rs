@@ -1,35 +1,24 @@
 //! `model.json`. Its types are spelled out here, so that no change elsewhere can alter the format.
 
 use std::collections::{BTreeMap, HashMap};
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 
 use mdnf_table::{
-    Classes, Condition, Evidence, Form, Heading, Kind, Model, Rule, Spelling, Test, Value,
+    Classes, Condition, Evidence, Form, Gates, Heading, Kind, Model, Rule, Spelling, Support, Test,
+    Value,
 };
+use mdnf_tree::{Gate, Input, Tree, Var};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::text::{Blocks, printable, printable_json};
-use crate::{Error, ErrorKind, read_dnf};
+use crate::text::{printable, printable_json};
+use crate::{Error, ErrorKind};
 
 const FORMAT: &str = "mdnf-model";
 /// The version of `model.json` that is written, and the newest that is read.
 pub const MODEL_VERSION: u64 = 2;
 
-/// Reads a `model.json` or, from text that does not open with `{`, a formula.
-///
-/// # Errors
-/// If the file is damaged, is some other JSON, or is of a newer version.
-pub fn read_model(source: impl Read + Send) -> Result<Model, Error> {
-    let (mut blocks, mut block, mut text) = (Blocks::new(source)?, Vec::new(), Vec::new());
-    while blocks.read(&mut block)? {
-        text.extend_from_slice(&block);
-    }
-    if !text.trim_ascii_start().starts_with(b"{") {
-        let named = read_dnf(&text[..])?;
-        return Ok(Model::from_formula(&named.formula, named.names));
-    }
-    let text = text.trim_ascii_end();
+pub(crate) fn read_json(text: &[u8]) -> Result<Model, Error> {
     let damaged = |error: serde_json::Error| ErrorKind::DamagedModel(printable(&error.to_string()));
     let Stamp { format, version } = serde_json::from_slice(text).map_err(damaged)?;
     if format != FORMAT {
@@ -44,7 +33,7 @@ pub fn read_model(source: impl Read + Send) -> Result<Model, Error> {
     Ok(file.into_model().map_err(ErrorKind::DamagedModel)?)
 }
 
-/// Writes `model` as JSON, which [`read_model`] turns back into the same model.
+/// Writes `model` as JSON, which [`read_model`](crate::read_model) turns back into the same model.
 ///
 /// # Errors
 /// If `out` does.
@@ -80,6 +69,48 @@ struct ModelFile {
     /// New in version 2.
     #[serde(default)]
     types: BTreeMap<String, TypeEntry>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    tree: Option<TreeEntry>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    events: Vec<EventEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct TreeEntry {
+    conditions: Vec<ConditionEntry>,
+    gates: Vec<GateEntry>,
+    rate: f64,
+    examples: Counts,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct GateEntry {
+    name: String,
+    at_least: usize,
+    inputs: Vec<InputEntry>,
+}
+
+/// It has the position of either a condition or a gate.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct InputEntry {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    condition: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    gate: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rows: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    weak: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct EventEntry {
+    condition: ConditionEntry,
+    probability: f64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -202,6 +233,15 @@ impl ModelFile {
             columns: model.columns.iter().map(|column| column.name.clone()).collect(),
             spellings: model.columns.iter().filter_map(spelling).collect(),
             types: model.columns.iter().filter_map(form).collect(),
+            tree: model.gates.as_ref().map(|gates| TreeEntry::of(gates, condition)),
+            events: model
+                .event_probabilities
+                .iter()
+                .map(|(event, chance)| EventEntry {
+                    condition: condition(event),
+                    probability: *chance,
+                })
+                .collect(),
         }
     }
 
@@ -238,6 +278,15 @@ impl ModelFile {
         if !(0.0..=0.5).contains(&baseline) {
             return Err(format!("its baseline is {baseline}, expected 0 to 0.5"));
         }
+        let gates = self.tree.map(|tree| tree.into_gates(condition)).transpose()?;
+        if gates.is_some() && rules.len() + other_rules.len() > 0 {
+            return Err("it has both rules and a tree".into());
+        }
+        let event = |entry: EventEntry| match entry.probability {
+            chance @ 0.0..=1.0 => Ok((condition(entry.condition)?, chance)),
+            other => Err(format!("an event has the probability {other}, expected 0 to 1")),
+        };
+        let event_probabilities = self.events.into_iter().map(event).collect::<Result<_, _>>()?;
         let heading = |name| Heading {
             spelling: self.spellings.remove(&name),
             form: self.types.remove(&name).map(|entry| entry.0.into()),
@@ -256,6 +305,71 @@ impl ModelFile {
             other_rules,
             baseline,
             otherwise: self.otherwise.0,
+            gates,
+            event_probabilities,
+        })
+    }
+}
+
+impl TreeEntry {
+    fn of(gates: &Gates, condition: impl Fn(&Condition) -> ConditionEntry) -> Self {
+        let mut support = gates.support.iter();
+        let mut input = |input: &Input| {
+            let support = support.next();
+            InputEntry {
+                condition: input.as_literal().map(|literal| literal.var.index() as u32),
+                gate: input.as_gate(),
+                rows: support.map(|support| support.rows),
+                weak: support.is_some_and(|support| support.is_weak),
+            }
+        };
+        let gate = |(gate, name): (&Gate, &String)| GateEntry {
+            name: name.clone(),
+            at_least: gate.threshold,
+            inputs: gate.inputs.iter().map(&mut input).collect(),
+        };
+        Self {
+            conditions: gates.conditions.iter().map(condition).collect(),
+            gates: gates.tree.gates().iter().zip(&gates.names).map(gate).collect(),
+            rate: gates.rate,
+            examples: Counts(gates.evidence),
+        }
+    }
+
+    fn into_gates(
+        self,
+        condition: impl Fn(ConditionEntry) -> Result<Condition, String>,
+    ) -> Result<Gates, String> {
+        if self.rate <= 0.5 || self.rate > 1.0 {
+            return Err(format!(
+                "its tree has the rate {}, expected above 0.5 and at most 1",
+                self.rate
+            ));
+        }
+        let input = |entry: &InputEntry| match (entry.condition, entry.gate) {
+            (Some(place), None) => Ok(Var::new(place as usize).into()),
+            (None, Some(place)) => Ok(Input::Gate(place)),
+            _ => Err("an input of a gate needs either a condition or a gate"),
+        };
+        let gate = |entry: &GateEntry| {
+            Ok(Gate {
+                threshold: entry.at_least,
+                inputs: entry.inputs.iter().map(input).collect::<Result<_, _>>()?,
+            })
+        };
+        let gates = self.gates.iter().map(gate).collect::<Result<_, String>>()?;
+        let support = self
+            .gates
+            .iter()
+            .flat_map(|gate| &gate.inputs)
+            .map(|entry| Some(Support { rows: entry.rows?, is_weak: entry.weak }));
+        Ok(Gates {
+            tree: Tree::new(self.conditions.len(), gates).map_err(|error| error.to_string())?,
+            conditions: self.conditions.into_iter().map(condition).collect::<Result<_, _>>()?,
+            support: support.collect::<Option<_>>().unwrap_or_default(),
+            names: self.gates.into_iter().map(|gate| gate.name).collect(),
+            evidence: self.examples.0,
+            rate: self.rate,
         })
     }
 }

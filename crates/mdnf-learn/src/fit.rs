@@ -18,7 +18,7 @@ pub struct Fit {
     pub missed: u64,
     /// Negative examples that some term covers.
     pub false_alarms: u64,
-    /// One entry for each term of the formula, in its order.
+    /// One entry for each term of the formula, in its order. A tree is one term.
     pub terms: Vec<TermFit>,
 }
 
@@ -84,6 +84,22 @@ impl Fit {
                 .for_each(|(term, [covered, _])| term.false_alarms = covered);
         }
         (fit, once)
+    }
+
+    /// The fit of a formula that has the `predicted` values, taken as one term.
+    pub(crate) fn of_predictions(predicted: &BitColumn, sample: &Sample) -> Self {
+        let (examples, labels) = (Part::examples(sample), sample.labels());
+        let [positives, support, covered] =
+            [labels, &(labels & predicted), predicted].map(|rows| examples.total_in(rows));
+        let false_alarms = covered - support;
+        let terms = vec![TermFit { support, unique: support, false_alarms }];
+        Self {
+            examples: examples.total(),
+            positives,
+            missed: positives - support,
+            false_alarms,
+            terms,
+        }
     }
 
     /// The share of the examples that the formula gets wrong; 0 if there are none.

@@ -1,11 +1,13 @@
 use std::ops::ControlFlow;
 
 use mdnf_core::{Attribute, Backend, Cut, Dnf, Repeats, Sample, SignedDnf};
+use mdnf_tree::Tree;
+use rand::SeedableRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::paper::Error;
-
 use crate::run::Run;
-use crate::search::Language;
+use crate::search::{Context, Language};
 use crate::{Fit, Holdout, Rates, Trust};
 
 /// The default learner. It is told neither the number of terms nor their widths.
@@ -37,8 +39,13 @@ pub struct Learned<Formula = Dnf> {
     /// The chance of a positive label under each term, and the terms that only change chances.
     pub rates: Rates,
     /// Whether each term is weak: luck among the terms that could have been tried may have given it,
-    /// or a term that differs in one literal fits nearly as well.
+    /// or a term that differs in one literal fits nearly as well. For a tree, whether each of its
+    /// [inputs](Tree::inputs) rests on few rows.
     pub weak: Vec<bool>,
+    /// For each input of a tree, the different training rows that would be wrong without it.
+    pub support: Vec<u64>,
+    /// About the share of the terms that come in families, which differ in one literal.
+    pub(crate) sibling_share: f64,
     /// The thresholds that the search moved. Their variables come after those of the sample.
     pub cuts: Vec<Cut>,
     /// The nats that it takes to write down all the terms, and the training labels given those.
@@ -69,6 +76,14 @@ impl Learned {
 }
 
 impl<Formula> Learned<Formula> {
+    /// Whether the terms plainly come in families and many are weak, so that a
+    /// [tree](Learner::learn_tree) is likely to do better.
+    pub fn suggests_tree(&self) -> bool {
+        const FEWEST_WEAK: usize = 8;
+        let weak = self.weak.iter().filter(|&&is_weak| is_weak).count();
+        self.sibling_share > 0.5 && weak >= FEWEST_WEAK.max(self.weak.len() / 10)
+    }
+
     pub(crate) fn map<Other>(self, convert: impl FnOnce(Formula) -> Other) -> Learned<Other> {
         let Self {
             formula,
@@ -77,6 +92,8 @@ impl<Formula> Learned<Formula> {
             trust,
             rates,
             weak,
+            support,
+            sibling_share,
             cuts,
             code_length,
             near_fit,
@@ -89,6 +106,8 @@ impl<Formula> Learned<Formula> {
             trust,
             rates,
             weak,
+            support,
+            sibling_share,
             cuts,
             code_length,
             near_fit,
@@ -136,7 +155,7 @@ pub enum Ending {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Progress {
-    /// Terms found so far.
+    /// Terms or gates found so far.
     pub terms: usize,
     /// Positive rows that they cover.
     pub explained: usize,
@@ -265,8 +284,46 @@ impl Learner {
         holdout: &Holdout,
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
     ) -> Learned<SignedDnf> {
-        let language = &mut Language::new(sample.vars(), attributes, signed, self.max_width);
+        let language = &self.language(sample, attributes, signed);
+        Run::new(self, sample, language, holdout).learn_terms(&mut self.context(&mut watch))
+    }
+
+    /// Finds a small tree of AND, OR and k-of-n gates that fits `sample`, negating variables only where
+    /// that pays. The limits on terms and on width do not apply.
+    pub fn learn_tree(&self, sample: &Sample) -> Learned<Tree> {
+        self.learn_typed_tree(sample, &[], true, &self.hold_out(&sample.into()), |_| {
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// As [`learn_typed`](Self::learn_typed), for a [tree](Self::learn_tree).
+    ///
+    /// # Panics
+    /// If the attributes or the split are of another sample.
+    pub fn learn_typed_tree(
+        &self,
+        sample: &Sample,
+        attributes: &[Attribute],
+        signed: bool,
+        holdout: &Holdout,
+        mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Learned<Tree> {
+        let language = &self.language(sample, attributes, signed);
+        Run::new(self, sample, language, holdout).learn_gates(&mut self.context(&mut watch))
+    }
+
+    fn language<'a>(
+        &self,
+        sample: &Sample,
+        attributes: &'a [Attribute],
+        signed: bool,
+    ) -> Language<'a> {
+        let mut language = Language::new(sample.vars(), attributes, signed, self.max_width);
         language.screened_out = self.screened_out;
-        Run { learner: self, sample, language }.learn(holdout, &mut watch)
+        language
+    }
+
+    fn context<'w>(&self, watch: &'w mut dyn FnMut(&Progress) -> ControlFlow<()>) -> Context<'w> {
+        Context::new(Xoshiro256PlusPlus::seed_from_u64(self.seed), self.effort, watch)
     }
 }

@@ -2,9 +2,12 @@
 
 mod bound;
 mod calibrated;
+mod constants;
 mod contradiction;
 mod fit;
 mod from_oracle;
+mod gates;
+mod gates_run;
 mod holdout;
 mod learner;
 pub mod paper;
@@ -12,6 +15,7 @@ mod part;
 mod rates;
 mod run;
 mod search;
+mod terms_run;
 mod trust;
 mod truth_table;
 

@@ -1,86 +1,106 @@
-//! One run of the learner: search the training examples, and test on the others.
+//! What a run of either search does: search the training examples, and test on the others.
 
-use std::ops::ControlFlow;
-
-use mdnf_core::{BitColumn, Dnf, Sample, SignedDnf, mix};
-use rand::SeedableRng;
-use rand_xoshiro::Xoshiro256PlusPlus;
+use mdnf_core::{BitColumn, Sample};
 
 use crate::contradiction::{find_conflict, find_contradiction};
 use crate::part::Part;
-use crate::rates::{Evaluated, Rated};
-use crate::search::{Context, Found, Language, Problem, Rule, TOP};
+use crate::search::{Context, Language, Problem};
 use crate::trust::Outcome;
 use crate::truth_table::TruthTable;
-use crate::{Ending, Fit, Holdout, Learned, Learner, NearFit, Progress, Rates, Sufficiency, Trust};
+use crate::{Ending, Fit, Holdout, Learner, Sufficiency, Trust};
 
-/// A table of every input is covered exactly, at any length, up to so many variables.
+/// A table of every input is fitted exactly, at any length, up to so many variables.
 const EXHAUSTIVE_VARS: usize = 16;
-/// A formula nearly fits if it errs on at most this share of the rarer label's number, and is far
-/// shorter with at most this share of the literals.
-const NEAR_ERRORS: f64 = 0.1;
-const FAR_SHORTER: f64 = 0.5;
-/// It is looked for in about so many rows.
-const NEAR_ROWS: u64 = 1 << 16;
 
 pub(crate) struct Run<'a> {
     pub(crate) learner: &'a Learner,
     pub(crate) sample: &'a Sample,
     pub(crate) language: &'a Language<'a>,
+    holdout: &'a Holdout,
+    /// If the sample lists every input, each with one label.
+    pub(crate) table: Option<TruthTable>,
 }
 
-impl Run<'_> {
-    pub(crate) fn learn(
-        &self,
-        holdout: &Holdout,
-        watch: &mut dyn FnMut(&Progress) -> ControlFlow<()>,
-    ) -> Learned<SignedDnf> {
-        let (&Learner { backend, max_terms, max_width, .. }, sample) = (self.learner, self.sample);
-        let context = &mut Context::new(
-            Xoshiro256PlusPlus::seed_from_u64(self.learner.seed),
-            self.learner.effort,
-            watch,
-        );
-        let has_numbers =
-            self.language.attributes.iter().any(|attribute| attribute.numbers.is_some());
-        let table =
-            TruthTable::of(sample, backend).filter(|table| table.is_consistent() && !has_numbers);
-        let certainty = match &table {
+/// What is asked of a search.
+pub(crate) struct Plan<'a> {
+    pub(crate) problem: Problem<'a>,
+    /// Whether every row should be fitted, even if two rows forbid that.
+    wants_exact: bool,
+    conflict: Option<Ending>,
+}
+
+/// How the result of a search does on the whole sample.
+pub(crate) struct Tested<'a> {
+    pub(crate) fit: &'a Fit,
+    pub(crate) predicted: &'a BitColumn,
+    /// The rows of the held-out examples that the search has seen.
+    pub(crate) taken_in: &'a BitColumn,
+    pub(crate) is_limited: bool,
+    /// Whether nothing paid for itself.
+    pub(crate) is_empty: bool,
+    /// The nats that one more term would have to save.
+    pub(crate) term_price: f64,
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn new(
+        learner: &'a Learner,
+        sample: &'a Sample,
+        language: &'a Language,
+        holdout: &'a Holdout,
+    ) -> Self {
+        let has_numbers = language.attributes.iter().any(|attribute| attribute.numbers.is_some());
+        let table = TruthTable::of(sample, learner.backend)
+            .filter(|table| table.is_consistent() && !has_numbers);
+        Self { learner, sample, language, holdout, table }
+    }
+
+    /// Why no other rows matter, if none do.
+    fn certainty(&self) -> Option<Sufficiency> {
+        match &self.table {
             Some(_) => Some(Sufficiency::Complete),
-            None => holdout.is_specification.then_some(Sufficiency::Specified),
-        };
-        let is_allowed = |formula: &Dnf| {
-            formula.terms().len() <= max_terms
-                && formula.terms().iter().all(|term| term.width() <= max_width)
-        };
-        if let Some(formula) = table.as_ref().and_then(TruthTable::formula).filter(is_allowed) {
-            return self.read_off(formula);
+            None => self.holdout.is_specification.then_some(Sufficiency::Specified),
         }
-        let has_limits = max_terms < usize::MAX || max_width < sample.vars();
+    }
+
+    /// Labels that `are_right` are fitted exactly, as if the user had said so.
+    pub(crate) fn plan(&self, has_limits: bool, are_right: bool) -> Plan<'a> {
+        let Self { learner, sample, language, holdout, .. } = *self;
         let is_small_table =
-            table.is_some() && self.language.signed && sample.vars() <= EXHAUSTIVE_VARS;
-        let exact =
-            self.learner.exact || (is_small_table || holdout.is_specification) && !has_limits;
+            self.table.is_some() && language.signed && sample.vars() <= EXHAUSTIVE_VARS;
+        let exact = learner.exact
+            || are_right
+            || (is_small_table || holdout.is_specification) && !has_limits;
         let conflict =
-            exact.then(|| find_conflict(sample, self.language.attributes, backend)).flatten();
-        let is_specified = exact && certainty.is_some();
+            exact.then(|| find_conflict(sample, language.attributes, learner.backend)).flatten();
         let problem = Problem {
-            language: self.language,
-            is_specified,
+            language,
+            is_specified: exact && self.certainty().is_some(),
             is_clean: false,
             are_independent: !holdout.are_copies && !sample.counts_are_weights(),
-            max_terms,
+            max_terms: learner.max_terms,
             exact: exact && conflict.is_none(),
-            backend,
+            backend: learner.backend,
         };
+        Plan { problem, wants_exact: exact, conflict }
+    }
 
+    /// Searches the training examples. Where the labels are right, a held-out example that is misfit
+    /// shows something to mend, so it is taken in and the search goes on. Also gives the rows of those.
+    pub(crate) fn take_in<Found>(
+        &self,
+        plan: &Plan,
+        context: &mut Context,
+        predicted: impl Fn(&Found) -> &BitColumn,
+        mut search: impl FnMut(&Part, Option<Found>, &mut Context) -> Found,
+    ) -> (Found, BitColumn) {
+        let Self { sample, holdout, .. } = *self;
         let mut training =
-            if is_specified { Part::whole(sample) } else { holdout.training(sample) };
-        let (mut found, mut rated) = self.search(&problem, &training, Vec::new(), context);
-        let (code_length, mut taken_in) = (found.cost, BitColumn::zeros(sample.rows()));
-        // Where the labels are right, a held-out example that is misfit shows a term to mend.
-        while !context.stopped && training.total_in(&(&rated.predicted ^ sample.labels())) == 0 {
-            let misfit = &(&rated.predicted ^ sample.labels()) & &!&training.rows;
+            if plan.problem.is_specified { Part::whole(sample) } else { holdout.training(sample) };
+        let (mut found, mut taken_in) =
+            (search(&training, None, context), BitColumn::zeros(sample.rows()));
+        while !context.stopped && training.total_in(&(predicted(&found) ^ sample.labels())) == 0 {
+            let misfit = &(predicted(&found) ^ sample.labels()) & &!&training.rows;
             let wrong = Vec::from_iter(holdout.held.iter().copied().filter(|&row| misfit.get(row)));
             if wrong.is_empty() {
                 break;
@@ -89,173 +109,74 @@ impl Run<'_> {
                 training.set(row, sample.count(row));
                 taken_in.set(row, true);
             }
-            (found, rated) = self.search(&problem, &training, found.rules, context);
+            found = search(&training, Some(found), context);
         }
-
-        let ending = if context.stopped {
-            Ending::CutShort
-        } else {
-            conflict.unwrap_or_else(|| self.ending(&found, &rated, exact))
-        };
-        let Rated { formula, cuts, rates, fit, predicted, mut weak, .. } = rated;
-        let trust = match certainty.filter(|_| fit.error() == 0.0 || holdout.is_specification) {
-            Some(rows) => {
-                weak.fill(false);
-                Trust {
-                    error_bound: fit.error(),
-                    missed_bound: fit.missed as f64 / fit.positives.max(1) as f64,
-                    ..Trust::certain(rows)
-                }
-            }
-            None => {
-                let (examples, weak_terms) =
-                    (&Part::examples(sample), weak.iter().filter(|&&is_weak| is_weak).count());
-                let outcome = Outcome {
-                    examples,
-                    fit: &fit,
-                    predicted: &predicted,
-                    ending,
-                    weak_terms,
-                    term_price: found.term_price,
-                };
-                let trust = Trust::new(&outcome, holdout, &taken_in, backend);
-                Trust {
-                    rows: if certainty.is_some() && !context.stopped {
-                        Sufficiency::Complete
-                    } else {
-                        trust.rows
-                    },
-                    ..trust
-                }
-            }
-        };
-        let near_fit = (problem.exact && table.is_some() && ending == Ending::Fitted)
-            .then(|| {
-                self.near_fit(
-                    &Problem { is_specified: false, exact: false, ..problem },
-                    &formula,
-                    context,
-                )
-            })
-            .flatten();
-        let wrong_weight =
-            sample.total_in(&(&predicted ^ sample.labels())) as f64 / sample.total().max(1) as f64;
-        let weighted_error = sample.counts_are_weights().then_some(wrong_weight);
-        Learned {
-            formula,
-            fit,
-            ending,
-            trust,
-            rates,
-            weak,
-            cuts,
-            code_length,
-            near_fit,
-            weighted_error,
-        }
+        (found, taken_in)
     }
 
-    fn search(
+    /// Clears `weak` if the rows leave nothing to guess.
+    pub(crate) fn judge(
         &self,
-        problem: &Problem,
-        training: &Part,
-        mut start: Vec<Rule>,
-        context: &mut Context,
-    ) -> (Found, Rated) {
-        let (inputs, labels, backend) =
-            (self.sample.inputs(), self.sample.labels(), problem.backend);
-        let fits = |rules: &[Rule]| {
-            training.total_in(
-                &(&Evaluated::new(rules, self.language, inputs, backend).covered() ^ labels),
-            ) == 0
+        plan: &Plan,
+        tested: &Tested,
+        weak: &mut [bool],
+        stopped: bool,
+    ) -> (Ending, Trust) {
+        let Tested { fit, predicted, taken_in, term_price, .. } = *tested;
+        let ending = match stopped {
+            true => Ending::CutShort,
+            false => plan.conflict.unwrap_or_else(|| self.ending(tested, plan.wants_exact)),
         };
-        if problem.exact && start.is_empty() {
-            // True terms can be told from chance ones only while rows may be left uncovered.
-            let lenient = Problem { exact: false, is_clean: true, is_specified: false, ..*problem };
-            let found = lenient.search(training, start, fits, context).rules.into_iter();
-            start = found.map(|rule| Rule { level: TOP, ..rule }).collect();
+        let certainty = self.certainty();
+        if let Some(rows) =
+            certainty.filter(|_| fit.error() == 0.0 || self.holdout.is_specification)
+        {
+            weak.fill(false);
+            let missed_bound = fit.missed as f64 / fit.positives.max(1) as f64;
+            return (
+                ending,
+                Trust { error_bound: fit.error(), missed_bound, ..Trust::certain(rows) },
+            );
         }
-        let found = problem.search(training, start, fits, context);
-        let rated = Evaluated::new(&found.rules, self.language, inputs, backend).rate(
-            training,
-            &found.weak,
-            problem.max_terms,
-        );
-        (found, rated)
+        let (examples, weak_terms) =
+            (&Part::examples(self.sample), weak.iter().filter(|&&is_weak| is_weak).count());
+        let outcome = Outcome { examples, fit, predicted, ending, weak_terms, term_price };
+        let trust = Trust::new(&outcome, self.holdout, taken_in, self.learner.backend);
+        (ending, Trust { rows: certainty.filter(|_| !stopped).unwrap_or(trust.rows), ..trust })
     }
 
     fn ending(
         &self,
-        found: &Found,
-        Rated { fit, predicted, is_pruned, .. }: &Rated,
+        Tested { fit, predicted, is_limited, is_empty, .. }: &Tested,
         exact: bool,
     ) -> Ending {
-        let (sample, Language { attributes, signed, max_width, .. }) = (self.sample, self.language);
-        let is_at_width = *max_width < sample.vars()
-            && (*max_width == 0 || found.rules.iter().any(|rule| rule.term.width() == *max_width));
+        let (sample, Language { attributes, signed, .. }) = (self.sample, self.language);
         if fit.error() == 0.0 {
             if (1..fit.examples).contains(&fit.positives) {
                 Ending::Fitted
             } else {
                 Ending::OneLabel
             }
-        } else if found.is_pruned || *is_pruned || is_at_width {
+        } else if *is_limited {
             Ending::Limited
         } else if let Some(ending) = (!signed)
-            .then(|| find_contradiction(sample, attributes, &(predicted ^ sample.labels()), exact))
+            .then(|| find_contradiction(sample, attributes, &(*predicted ^ sample.labels()), exact))
             .flatten()
         {
             ending
-        } else if found.rules.is_empty() {
+        } else if *is_empty {
             Ending::NoStructure
         } else {
             Ending::Noisy
         }
     }
 
-    /// A far shorter formula that nearly fits the table that `formula` fits.
-    fn near_fit(
-        &self,
-        problem: &Problem,
-        formula: &SignedDnf,
-        context: &mut Context,
-    ) -> Option<NearFit> {
-        let (mut part, share) = (Part::whole(self.sample), u64::MAX / self.sample.rows() as u64);
-        let is_left_out = |&row: &usize| mix(row as u64) > share.saturating_mul(NEAR_ROWS);
-        (0..self.sample.rows()).filter(is_left_out).for_each(|row| part.set(row, 0));
-        let Rated { formula: shorter, fit, .. } =
-            self.search(problem, &part, Vec::new(), context).1;
-        let (errors, rarer) =
-            (fit.missed + fit.false_alarms, fit.positives.min(fit.examples - fit.positives));
-        let is_near = errors > 0 && errors as f64 <= NEAR_ERRORS * rarer as f64;
-        let is_shorter = shorter.literals() as f64 <= FAR_SHORTER * formula.literals() as f64;
-        (is_near && is_shorter).then_some(NearFit {
-            terms: shorter.terms().len(),
-            literals: shorter.literals(),
-            errors,
-        })
-    }
-
-    /// A monotone table of every input has one reduced formula, and needs no search.
-    fn read_off(&self, formula: Dnf) -> Learned<SignedDnf> {
-        let fit = Fit::on_columns(
-            formula.terms(),
-            self.sample.inputs(),
-            self.sample,
-            self.learner.backend,
-        )
-        .0;
-        Learned {
-            ending: if formula.as_constant().is_some() { Ending::OneLabel } else { Ending::Fitted },
-            trust: Trust::certain(Sufficiency::Complete),
-            rates: Rates::of_fit(&fit),
-            weak: vec![false; fit.terms.len()],
-            cuts: Vec::new(),
-            code_length: 0.0,
-            near_fit: None,
-            weighted_error: self.sample.counts_are_weights().then_some(0.0),
-            formula: formula.into(),
-            fit,
-        }
+    /// If the counts are weights, the share of the weight that is not `predicted`.
+    pub(crate) fn weighted_error(&self, predicted: &BitColumn) -> Option<f64> {
+        let sample = self.sample;
+        let share = || {
+            sample.total_in(&(predicted ^ sample.labels())) as f64 / sample.total().max(1) as f64
+        };
+        sample.counts_are_weights().then(share)
     }
 }

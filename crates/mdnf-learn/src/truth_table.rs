@@ -38,17 +38,27 @@ impl TruthTable {
         (&self.positive & &self.negative).count_ones() == 0
     }
 
+    /// Whether setting a bit never turns a label off.
+    pub(crate) fn is_monotone(&self) -> bool {
+        !self
+            .negative
+            .ones()
+            .any(|point| self.positive.get(point) || self.is_above_a_positive(point))
+    }
+
+    fn is_above_a_positive(&self, point: usize) -> bool {
+        ones(&[point as u64]).any(|var| self.positive.get(point ^ (1 << var)))
+    }
+
     /// The one reduced formula that fits: a term for each minimal positive input.
     ///
     /// `None` if the table is not monotone, or if the formula is past [`MOST_PAIRS`].
     pub(crate) fn formula(&self) -> Option<Dnf> {
-        let is_above_a_positive =
-            |point: usize| ones(&[point as u64]).any(|var| self.positive.get(point ^ (1 << var)));
-        if self.negative.ones().any(|point| self.positive.get(point) || is_above_a_positive(point))
-        {
+        if !self.is_monotone() {
             return None;
         }
-        let minimal = Vec::from_iter(self.positive.ones().filter(|&p| !is_above_a_positive(p)));
+        let minimal =
+            Vec::from_iter(self.positive.ones().filter(|&p| !self.is_above_a_positive(p)));
         (minimal.len() <= MOST_PAIRS / self.sample_rows).then(|| {
             let terms = minimal.iter().map(|&point| Term::of(ones(&[point as u64]))).collect();
             Dnf::new(self.vars, terms).expect("inputs use the table's variables").reduce()

@@ -1,5 +1,6 @@
 //! NumPy arrays and Arrow streams as a table.
 
+use std::collections::HashMap;
 use std::iter::zip;
 use std::mem::take;
 use std::sync::Arc;
@@ -222,14 +223,20 @@ impl Cells {
             let own = model
                 .as_ref()
                 .map(|model| model.columns.iter().map(|column| column.name.clone()).collect());
-            let names = own
-                .or(names)
+            // Columns are the model's by name if they have names, and else by position.
+            let places = own
+                .as_ref()
+                .filter(|_| names.is_some())
+                .map(|own: &Vec<String>| HashMap::<_, _>::from_iter(zip(own.clone(), 0..)));
+            let names = names
+                .or(own)
                 .unwrap_or_else(|| Var::all(columns.len()).map(|var| var.to_string()).collect());
             let expected = model.map(|model| model.expectations());
             let read = |(at, (source, name)): (usize, (Source, &String))| {
+                let at = places.as_ref().map_or(Some(at), |places| places.get(name).copied());
                 let reading = Reading {
                     name,
-                    expected: expected.as_ref().and_then(|own| own.columns.get(&at)),
+                    expected: expected.as_ref().and_then(|own| own.columns.get(&at?)),
                     ..Reading::default()
                 };
                 match expected.is_some() && reading.expected.is_none() {

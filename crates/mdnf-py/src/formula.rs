@@ -70,7 +70,6 @@ impl Formula {
         Ok(values.into_pyarray(py))
     }
 
-    /// Rows that are packed into whole words, and their labels.
     fn sample<'py>(
         &self,
         py: Python<'py>,
@@ -79,17 +78,14 @@ impl Formula {
         noise: f64,
         seed: u64,
         threads: usize,
-    ) -> PyResult<(Array<'py, u64>, Array<'py, u8>)> {
-        check_size(rows, self.0.vars().max(64))?;
+    ) -> PyResult<Examples<'py>> {
         let oracle = ExampleOracle::new(self.0.clone(), seed).with_bias(bias);
-        let mut oracle = oracle.and_then(|oracle| oracle.with_noise(noise)).map_err(invalid)?;
-        let (words, labels) = run(py, threads, move |_| {
-            let sample = oracle.draw(rows);
-            let packed = Rows::from_columns(sample.inputs(), 0..rows, Backend::default());
-            let words = packed.words()[..rows * packed.row_words()].to_vec();
-            Ok((words, Vec::from_iter(sample.labels().iter().map(u8::from))))
-        })?;
-        Ok((words.into_pyarray(py), labels.into_pyarray(py)))
+        draw(
+            py,
+            oracle.and_then(|oracle| oracle.with_noise(noise)).map_err(invalid)?,
+            rows,
+            threads,
+        )
     }
 
     /// α, Υ, γ, κ, Δ and each β, and what keeps the theorem from applying.
@@ -121,6 +117,25 @@ impl Formula {
         });
         Ok((figures, obstacle.map(String::from)))
     }
+}
+
+/// Rows that are packed into whole words, and their labels.
+pub type Examples<'py> = (Array<'py, u64>, Array<'py, u8>);
+
+pub fn draw(
+    py: Python<'_>,
+    mut oracle: ExampleOracle,
+    rows: usize,
+    threads: usize,
+) -> PyResult<Examples<'_>> {
+    check_size(rows, oracle.vars().max(64))?;
+    let (words, labels) = run(py, threads, move |_| {
+        let sample = oracle.draw(rows);
+        let packed = Rows::from_columns(sample.inputs(), 0..rows, Backend::default());
+        let words = packed.words()[..rows * packed.row_words()].to_vec();
+        Ok((words, Vec::from_iter(sample.labels().iter().map(u8::from))))
+    })?;
+    Ok((words.into_pyarray(py), labels.into_pyarray(py)))
 }
 
 fn measured<T: Copy, Witness>(figure: &Figure<T, Witness>, number: fn(T) -> f64) -> Measured {

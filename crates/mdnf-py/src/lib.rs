@@ -8,6 +8,7 @@ mod fourier;
 mod matrix;
 mod memory;
 mod model;
+mod tree;
 mod work;
 
 use pyo3::prelude::*;
@@ -20,6 +21,7 @@ mod _native {
         formula::Formula,
         fourier::{Counts, Fourier},
         model::Model,
+        tree::Tree,
     };
 
     #[pymodule_export]

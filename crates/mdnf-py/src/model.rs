@@ -1,18 +1,18 @@
 //! Fitting, predicting and `model.json`.
 
-use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use mdnf::io::{Output, read_model, write_model, write_sql_for};
+use mdnf::io::{Dialect, Format, ending, read_model, write_model, write_sql_for};
 use mdnf::table::Rule;
-use mdnf::{Fitter, Learner};
+use mdnf::{Fitted, Fitter, Learner};
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 
 use crate::cells::Table;
+use crate::tree::{Tree, save};
 use crate::work::{invalid, invalid_table, run};
 
 #[pyclass(frozen, module = "mdnf._native")]
@@ -27,10 +27,19 @@ struct Settings {
     monotone: bool,
     exact: bool,
     positive: Option<String>,
+    tree: bool,
 }
 
 /// A rule: the text of each condition, its support, unique and wrong examples, and its rate.
 type Described = (Vec<String>, u64, u64, u64, f64);
+
+impl Model {
+    fn with_bounds<Formula>(fitted: Fitted<Formula>) -> (Self, f64, f64, Vec<String>) {
+        let (notes, trust) =
+            (fitted.notes.iter().map(ToString::to_string).collect(), fitted.learned.trust);
+        (Self(Arc::new(fitted.model)), trust.error_bound, trust.missed_bound, notes)
+    }
+}
 
 #[pymethods]
 impl Model {
@@ -53,7 +62,8 @@ impl Model {
         settings: Settings,
         threads: usize,
     ) -> PyResult<(Self, f64, f64, Vec<String>)> {
-        let Settings { seed, effort, max_terms, max_width, monotone, exact, positive } = settings;
+        let Settings { seed, effort, max_terms, max_width, monotone, exact, positive, tree } =
+            settings;
         let mut learner =
             Learner::default().seed(seed).exact(exact).effort(effort).map_err(invalid)?;
         if let Some(limit) = max_terms {
@@ -63,20 +73,17 @@ impl Model {
             learner = learner.max_width(limit);
         }
         let (fitter, table) = (Fitter { learner, positive, monotone }, table.0.clone());
-        let fitted = run(py, threads, move |abandoned| {
-            let fitted = fitter.fit_watched(&table, |_| match abandoned.load(Ordering::Relaxed) {
+        run(py, threads, move |abandoned| {
+            let watch = |_: &_| match abandoned.load(Ordering::Relaxed) {
                 true => ControlFlow::Break(()),
                 false => ControlFlow::Continue(()),
-            });
+            };
+            let fitted = match tree {
+                true => fitter.fit_tree_watched(&table, watch).map(Self::with_bounds),
+                false => fitter.fit_watched(&table, watch).map(Self::with_bounds),
+            };
             fitted.map_err(invalid_table)
-        })?;
-        let notes = fitted.notes.iter().map(ToString::to_string).collect();
-        Ok((
-            Self(Arc::new(fitted.model)),
-            fitted.learned.trust.error_bound,
-            fitted.learned.trust.missed_bound,
-            notes,
-        ))
+        })
     }
 
     fn predict<'py>(
@@ -103,10 +110,24 @@ impl Model {
         Ok(chances?.into_pyarray(py))
     }
 
+    /// A name whose ending names no format gets a `model.json`.
     fn save(&self, path: PathBuf) -> PyResult<()> {
-        let mut file = Output::create(path)?;
-        file.write_all(&self.__getnewargs__()?.0)?;
-        Ok(file.finish()?)
+        let (format, mut text) =
+            (ending(&path).and_then(|_| Format::named(&path).ok()), Vec::new());
+        format
+            .unwrap_or(Format::Model)
+            .write(&mut text, &self.0, Dialect::Standard)
+            .map_err(invalid)?;
+        save(path, &text)
+    }
+
+    fn tree(&self) -> Tree {
+        Tree(self.0.to_tree().into())
+    }
+
+    /// A line for each gate, or none if the model is rules.
+    fn gates(&self) -> Vec<String> {
+        self.0.describe_gates()
     }
 
     fn sql(&self, dialect: &str) -> PyResult<String> {

@@ -2,6 +2,7 @@ use std::iter::zip;
 use std::ops::RangeInclusive;
 
 use mdnf_core::{BitColumn, Columns, Dnf, Literal, Oracle, SignedDnf, Var};
+use mdnf_tree::Tree;
 use rayon::prelude::*;
 
 use crate::ExampleOracle;
@@ -14,6 +15,8 @@ const BLOCK_ROWS: usize = 1 << BLOCK_VARS;
 const EXACT_BUDGET: u64 = 1 << 18;
 /// The smallest difference of probabilities, relative to them, that rounding leaves meaningful.
 const RESOLUTION: f64 = 1e-9;
+/// Below this rate, the sampled inputs show too few differences to tell it.
+const RARE: f64 = 2e-6;
 /// The 97.5th percentile of the standard normal distribution.
 const Z_95: f64 = 1.959_963_984_540_054;
 
@@ -50,6 +53,27 @@ impl Disagreement {
             Self::enumerate(&pair)
         } else {
             Self::decompose(&pair).unwrap_or_else(|| Self::estimate(pair, seed))
+        }
+    }
+
+    /// As [`between_signed`](Self::between_signed), for trees. It is exact wherever their decision
+    /// diagrams are within the limits, except that two formulas which often differ are only sampled.
+    pub fn between_trees(left: &Tree, right: &Tree, seed: u64) -> Self {
+        let formulas = left.as_formula().zip(right.as_formula());
+        let quick = formulas.map(|(left, right)| Self::between_signed(&left, &right, seed));
+        if let Some(found) = quick.filter(|found| found.is_exact() || found.rate > RARE) {
+            return found;
+        }
+        match left.disagreement(right, |_| 0.5) {
+            Ok([ours, theirs]) => Self { rate: ours + theirs, inputs: None },
+            Err(_) => quick.unwrap_or_else(|| {
+                let left = left
+                    .renamed(left.vars().max(right.vars()), |literal| literal)
+                    .expect("it has room");
+                Self::sample(ExampleOracle::of_tree(left, !seed), |inputs| {
+                    right.evaluate_all(inputs)
+                })
+            }),
         }
     }
 
@@ -101,10 +125,13 @@ impl Disagreement {
 
     fn estimate([left, right]: [SignedDnf; 2], seed: u64) -> Self {
         // Inverted, so that a formula is not judged on the examples that the same seed taught it.
-        let mut oracle = ExampleOracle::new(left, !seed);
+        Self::sample(ExampleOracle::new(left, !seed), |inputs| right.evaluate_all(inputs))
+    }
+
+    fn sample(mut oracle: ExampleOracle, other: impl Fn(&Columns) -> BitColumn) -> Self {
         let in_block = |_| {
             let sample = oracle.draw(BLOCK_ROWS);
-            count_differing(sample.labels(), &right.evaluate_all(sample.inputs()))
+            count_differing(sample.labels(), &other(sample.inputs()))
         };
         let differing: u64 = (0..Self::SAMPLED_INPUTS).step_by(BLOCK_ROWS).map(in_block).sum();
         let inputs = Self::SAMPLED_INPUTS;

@@ -23,6 +23,18 @@ pub enum Error {
         /// Their width (k).
         width: usize,
     },
+    /// A size of a [`RandomTree`](crate::RandomTree) is out of its range.
+    #[error("the number of {what} is {value}, expected {least} to {most}")]
+    TreeSize {
+        /// What it counts.
+        what: &'static str,
+        /// The number that was given.
+        value: usize,
+        /// The least that it may be.
+        least: usize,
+        /// The most.
+        most: usize,
+    },
     /// A threshold function has too many terms to count.
     #[error(
         "{width} of {inputs} takes more than the limit of {} literals",

@@ -13,6 +13,7 @@ mod regime;
 mod relevant;
 mod signs;
 mod stream;
+mod tree;
 
 pub use conditions::{Basis, Conditions, Figure, Obstacle, SetProfile};
 pub use disagreement::{Disagreement, wilson_interval};
@@ -23,3 +24,4 @@ pub use model::RandomDnf;
 pub use oracle::ExampleOracle;
 pub use regime::Regime;
 pub use signs::with_random_signs;
+pub use tree::RandomTree;

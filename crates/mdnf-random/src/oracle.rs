@@ -1,6 +1,8 @@
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use mdnf_core::{BitColumn, Columns, Dnf, Oracle, Sample, SignedDnf, Var};
+use mdnf_tree::Tree;
 use rayon::prelude::*;
 
 use crate::Error;
@@ -18,27 +20,58 @@ const BLOCKS_PER_THREAD: usize = 8;
 /// number of threads. Noise flips labels of the same inputs.
 #[derive(Clone, Debug)]
 pub struct ExampleOracle {
-    target: SignedDnf,
-    // The same formula, if it has no negation, which spares each block a conversion.
-    monotone: Option<Dnf>,
+    target: Target,
     seed: u64,
     input: Coin,
+    /// The variables that have a bias of their own.
+    own_inputs: BTreeMap<Var, Coin>,
     flip: Coin,
     drawn: u64,
+}
+
+#[derive(Clone, Debug)]
+enum Target {
+    /// This spares each block a conversion.
+    Monotone(Dnf),
+    Signed(SignedDnf),
+    Tree(Tree),
 }
 
 impl ExampleOracle {
     /// Uniform inputs, labelled by `target`.
     pub fn new(target: impl Into<SignedDnf>, seed: u64) -> Self {
         let target = target.into();
+        Self::of(target.to_monotone().map_or(Target::Signed(target), Target::Monotone), seed)
+    }
+
+    /// Uniform inputs, labelled by the top event of `tree`.
+    pub fn of_tree(tree: Tree, seed: u64) -> Self {
+        tree.as_formula()
+            .map_or_else(|| Self::of(Target::Tree(tree), seed), |formula| Self::new(formula, seed))
+    }
+
+    fn of(target: Target, seed: u64) -> Self {
         Self {
-            monotone: target.to_monotone(),
             target,
             seed,
             input: Coin::FAIR,
+            own_inputs: BTreeMap::new(),
             flip: Coin::NEVER,
             drawn: 0,
         }
+    }
+
+    /// Makes each of these variables 1 with its own probability, whatever the bias of the others.
+    ///
+    /// # Errors
+    /// If one is not a probability.
+    pub fn with_probabilities(
+        self,
+        probabilities: impl IntoIterator<Item = (Var, f64)>,
+    ) -> Result<Self, Error> {
+        let coins =
+            probabilities.into_iter().map(|(var, chance)| Ok((var, Coin::new("bias", chance)?)));
+        Ok(Self { own_inputs: coins.collect::<Result<_, Error>>()?, ..self })
     }
 
     /// Makes each variable 1 with probability `bias`.
@@ -70,11 +103,13 @@ impl ExampleOracle {
         let mut inputs = Columns::zeros(self.vars(), rows);
         for var in Var::all(self.vars()) {
             let mut rng = Stream::Inputs { block, var: var.index() }.generator(self.seed);
-            inputs.edit(var, |words| words.fill_with(|| self.input.toss(&mut rng)));
+            let coin = self.own_inputs.get(&var).unwrap_or(&self.input);
+            inputs.edit(var, |words| words.fill_with(|| coin.toss(&mut rng)));
         }
-        let mut labels = match &self.monotone {
-            Some(monotone) => monotone.evaluate_all(&inputs),
-            None => self.target.evaluate_all(&inputs),
+        let mut labels = match &self.target {
+            Target::Monotone(formula) => formula.evaluate_all(&inputs),
+            Target::Signed(formula) => formula.evaluate_all(&inputs),
+            Target::Tree(tree) => tree.evaluate_all(&inputs),
         };
         let mut rng = Stream::Noise { block }.generator(self.seed);
         labels.edit(|words| words.iter_mut().for_each(|word| *word ^= self.flip.toss(&mut rng)));
@@ -87,7 +122,11 @@ impl ExampleOracle {
 
 impl Oracle for ExampleOracle {
     fn vars(&self) -> usize {
-        self.target.vars()
+        match &self.target {
+            Target::Monotone(formula) => formula.vars(),
+            Target::Signed(formula) => formula.vars(),
+            Target::Tree(tree) => tree.vars(),
+        }
     }
 
     fn draw(&mut self, rows: usize) -> Sample {

@@ -1,4 +1,7 @@
+use std::collections::HashMap;
 use std::fmt;
+
+use mdnf_core::Var;
 
 use crate::cell::moment;
 use crate::{Heading, flag};
@@ -160,8 +163,34 @@ impl fmt::Display for Value {
     }
 }
 
+/// Conditions, each listed once, as the variables of a formula.
+#[derive(Default)]
+pub(crate) struct Distinct {
+    pub(crate) list: Vec<Condition>,
+    by_column: HashMap<usize, Vec<Var>>,
+}
+
+impl Distinct {
+    pub(crate) fn find(&self, condition: &Condition) -> Option<Var> {
+        self.by_column
+            .get(&condition.column)?
+            .iter()
+            .copied()
+            .find(|var| self.list[var.index()] == *condition)
+    }
+
+    pub(crate) fn insert(&mut self, condition: &Condition) -> Var {
+        self.find(condition).unwrap_or_else(|| {
+            let var = Var::new(self.list.len());
+            self.by_column.entry(condition.column).or_default().push(var);
+            self.list.push(condition.clone());
+            var
+        })
+    }
+}
+
 /// A name or a category, in quotes if it could be read as something else.
-struct Quoted<'a>(&'a str);
+pub(crate) struct Quoted<'a>(pub(crate) &'a str);
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -169,7 +198,7 @@ impl fmt::Display for Quoted<'_> {
         let is_ours =
             |word| matches!(word, "" | "not" | "missing" | "=" | "!=" | "<" | "<=" | ">=");
         let misleads = matches!(text, "true" | "false")
-            || text.contains(|c: char| c.is_control() || c == '&' || c == '"')
+            || text.contains(|c: char| c.is_control() || matches!(c, '&' | '|' | '"'))
             || text.split(' ').any(is_ours);
         if misleads { write!(f, "{text:?}") } else { f.write_str(text) }
     }

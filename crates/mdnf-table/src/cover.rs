@@ -52,7 +52,7 @@ impl Table {
         })
     }
 
-    fn cover(&self, condition: &Condition) -> Result<BitColumn, Error> {
+    pub(crate) fn cover(&self, condition: &Condition) -> Result<BitColumn, Error> {
         let condition = &*self.in_own_terms(condition);
         let (rows, if_missing) = (self.rows(), condition.holds_if_missing());
         let on_number = |number: f64| {

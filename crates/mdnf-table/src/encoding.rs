@@ -4,14 +4,15 @@ use std::iter::zip;
 
 use itertools::Itertools;
 use mdnf_core::{Attribute, BitColumn, Cut, Literal, Numbers, Sample, Scale, SignedDnf, Var};
+use mdnf_tree::Tree;
 use rayon::prelude::*;
 
 use crate::merge::merge;
 use crate::propose::{Offer, Proposer};
 use crate::table::Place;
 use crate::{
-    CELL_LIMIT, Classes, Column, Condition, Error, Evidence, Model, Note, Offering, Rule, Table,
-    Test,
+    CELL_LIMIT, Classes, Column, Condition, Error, Evidence, Gates, Model, NamedTree, Note,
+    Offering, Rule, Support, Table, Test,
 };
 
 /// The evenly spread thresholds that all columns of numbers share, and the range that one gets.
@@ -153,17 +154,18 @@ impl<'a> Encoding<'a> {
     /// # Panics
     /// If it has others.
     pub fn conditions(&self, term: impl Iterator<Item = Literal>, cuts: &[Cut]) -> Vec<Condition> {
-        let condition = |Literal { var, negated }| {
-            let cut = var.index().checked_sub(self.offers.len()).map(|place| cuts[place]);
-            let Offer { holds, fails } = &self.offers[cut.map_or(var, |cut| cut.like).index()];
-            let offered = if negated { fails } else { holds };
-            let test = if negated { Test::Below } else { Test::AtLeast };
-            Condition {
-                test: cut.map_or_else(|| offered.test.clone(), |cut| test(cut.threshold)),
-                ..*offered
-            }
-        };
-        merge(term.map(condition).collect())
+        merge(term.map(|literal| self.condition(literal, cuts)).collect())
+    }
+
+    fn condition(&self, Literal { var, negated }: Literal, cuts: &[Cut]) -> Condition {
+        let cut = var.index().checked_sub(self.offers.len()).map(|place| cuts[place]);
+        let Offer { holds, fails } = &self.offers[cut.map_or(var, |cut| cut.like).index()];
+        let offered = if negated { fails } else { holds };
+        let test = if negated { Test::Below } else { Test::AtLeast };
+        Condition {
+            test: cut.map_or_else(|| offered.test.clone(), |cut| test(cut.threshold)),
+            ..*offered
+        }
     }
 
     /// The model that applies `formula` to raw rows, given the `evidence` for each term.
@@ -191,7 +193,43 @@ impl<'a> Encoding<'a> {
             other_rules: Vec::new(),
             baseline: otherwise.as_baseline(),
             otherwise,
+            gates: None,
+            event_probabilities: Vec::new(),
         }
+    }
+
+    /// The model that applies `tree` to raw rows. Its variables are the sample's, and then one for each of `cuts`.
+    ///
+    /// # Panics
+    /// If it has others.
+    pub fn model_of_tree(
+        &self,
+        tree: &Tree,
+        cuts: &[Cut],
+        support: Vec<Support>,
+        evidence: Evidence,
+        otherwise: Evidence,
+    ) -> Model {
+        let (literals, tree) = tree.over_own_literals();
+        let conditions =
+            literals.into_iter().map(|literal| self.condition(literal, cuts)).collect();
+        let mut named = NamedTree::new(tree, Some(self.table.names().into()));
+        named.gate_names = Some(
+            vec![String::new(); named.tree.top()]
+                .into_iter()
+                .chain([self.classes.target.clone()])
+                .collect(),
+        );
+        let names = named.distinct_gate_names();
+        let gates = Gates {
+            tree: named.tree,
+            conditions,
+            names,
+            support,
+            evidence,
+            rate: evidence.as_rate(),
+        };
+        Model { gates: Some(gates), ..self.model_of_rules(Vec::new(), otherwise) }.trimmed()
     }
 
     /// What each variable of the sample stands for.

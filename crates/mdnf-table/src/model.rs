@@ -5,9 +5,10 @@ use std::iter::zip;
 use itertools::Itertools;
 use mdnf_core::{BitColumn, Columns, Dnf, Literal, SignedDnf, Term, Var};
 
-use crate::{Classes, Condition, Confusion, Error, Heading, Table, Test};
+use crate::condition::Distinct;
+use crate::{Classes, Condition, Confusion, Error, Gates, Heading, Table, Test};
 
-/// Rules in the user's own names, which predict on raw rows.
+/// Rules, or a tree of gates, in the user's own names, which predict on raw rows.
 ///
 /// Its methods panic if a condition is on a column that `columns` lacks.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +30,10 @@ pub struct Model {
     pub baseline: f64,
     /// The training examples for which none of `rules` holds.
     pub otherwise: Evidence,
+    /// For a model that is a tree. It then has no rules of either kind.
+    pub gates: Option<Gates>,
+    /// The known probabilities of the events of its [tree](Self::to_tree).
+    pub event_probabilities: Vec<(Condition, f64)>,
 }
 
 /// An AND of conditions.
@@ -50,12 +55,7 @@ const MARGIN: f64 = 1e-6;
 impl Rule {
     /// A rule for the positive class, whose rate is the [probability](Evidence::probability) of its evidence.
     pub fn new(conditions: Vec<Condition>, evidence: Evidence) -> Self {
-        Self {
-            conditions,
-            evidence,
-            rate: evidence.probability().max(0.5 + MARGIN),
-            is_weak: false,
-        }
+        Self { conditions, evidence, rate: evidence.as_rate(), is_weak: false }
     }
 }
 
@@ -74,6 +74,11 @@ impl Evidence {
     /// The chance that a new example like these is positive, by Laplace's rule of succession.
     pub fn probability(&self) -> f64 {
         (self.positives as f64 + 1.0) / (self.positives as f64 + self.negatives as f64 + 2.0)
+    }
+
+    /// The [`probability`](Self::probability), kept above one half.
+    pub fn as_rate(&self) -> f64 {
+        self.probability().max(0.5 + MARGIN)
     }
 
     /// The [`probability`](Self::probability), kept below one half.
@@ -105,6 +110,8 @@ impl Model {
             other_rules: Vec::new(),
             baseline: Evidence::default().as_baseline(),
             otherwise: Evidence::default(),
+            gates: None,
+            event_probabilities: Vec::new(),
         }
     }
 
@@ -113,31 +120,55 @@ impl Model {
         !self.classes.target.is_empty()
     }
 
-    /// The number of conditions in all rules.
+    /// The number of rules, or of gates that have inputs.
+    pub fn parts(&self) -> usize {
+        let of_tree = |gates: &Gates| {
+            gates.tree.gates().iter().filter(|gate| !gate.inputs.is_empty()).count()
+        };
+        self.gates.as_ref().map_or(self.rules.len(), of_tree)
+    }
+
+    /// The number of conditions in all rules, or of inputs of all gates.
     pub fn conditions(&self) -> usize {
-        self.rules.iter().map(|rule| rule.conditions.len()).sum()
+        self.gates
+            .as_ref()
+            .map_or_else(|| self.deciding_conditions().count(), |gates| gates.tree.inputs().count())
     }
 
     /// Whether every row is positive, if all rows get one label.
     pub fn as_constant(&self) -> Option<bool> {
         let always = self.rules.iter().any(|rule| rule.conditions.is_empty());
-        (always || self.rules.is_empty()).then_some(always)
+        let of_rules = (always || self.rules.is_empty()).then_some(always);
+        self.gates.as_ref().map_or(of_rules, |gates| gates.tree.as_constant())
     }
 
     /// Each condition of `rule`, in words.
     pub fn describe(&self, rule: &Rule) -> Vec<String> {
-        let words = |condition: &Condition| condition.describe_on(&self.columns[condition.column]);
-        rule.conditions.iter().map(words).collect()
+        rule.conditions.iter().map(|condition| self.describe_condition(condition)).collect()
+    }
+
+    /// One condition, in words.
+    pub fn describe_condition(&self, condition: &Condition) -> String {
+        condition.describe_on(&self.columns[condition.column])
     }
 
     /// The positions of the columns that decide the label, in order.
     pub fn used_columns(&self) -> Vec<usize> {
-        columns_of(self.rules.iter())
+        columns_of(self.deciding_conditions())
     }
 
     /// The positions of the columns that decide the [probabilities](Self::probabilities), in order.
     pub fn rated_columns(&self) -> Vec<usize> {
-        columns_of(self.all_rules())
+        columns_of(self.all_conditions())
+    }
+
+    pub(crate) fn deciding_conditions(&self) -> impl Iterator<Item = &Condition> {
+        let of_rules = self.rules.iter().flat_map(|rule| &rule.conditions);
+        of_rules.chain(self.gates.iter().flat_map(|gates| &gates.conditions))
+    }
+
+    pub(crate) fn all_conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.deciding_conditions().chain(self.other_rules.iter().flat_map(|rule| &rule.conditions))
     }
 
     /// Drops the types and words of the columns that no rule reads.
@@ -149,7 +180,7 @@ impl Model {
         self
     }
 
-    pub(crate) fn all_rules(&self) -> impl Iterator<Item = &Rule> + Clone {
+    fn all_rules(&self) -> impl Iterator<Item = &Rule> + Clone {
         self.rules.iter().chain(&self.other_rules)
     }
 
@@ -158,6 +189,9 @@ impl Model {
     /// # Errors
     /// If the table lacks a column that a rule reads, or a cell is of the wrong kind for its test.
     pub fn predict(&self, table: &Table) -> Result<BitColumn, Error> {
+        if let Some(gates) = &self.gates {
+            return Ok(gates.tree.evaluate_all(&self.covers(&gates.conditions, table)?));
+        }
         let (formula, columns) = self.over_conditions(self.rules.iter(), table)?;
         Ok(formula.evaluate_all(&columns))
     }
@@ -181,6 +215,13 @@ impl Model {
     /// # Errors
     /// As [`predict`](Self::predict).
     pub fn probabilities(&self, table: &Table) -> Result<Vec<f64>, Error> {
+        if let Some(gates) = &self.gates {
+            return Ok(self
+                .predict(table)?
+                .iter()
+                .map(|holds| if holds { gates.rate } else { self.baseline })
+                .collect());
+        }
         let (formula, columns) = self.over_conditions(self.all_rules(), table)?;
         let mut chances = vec![self.baseline; table.rows()];
         for (rule, term) in zip(self.all_rules(), formula.terms()) {
@@ -200,23 +241,32 @@ impl Model {
     /// The rules as a monotone formula over one bit column for each different condition.
     fn over_conditions<'a>(
         &self,
-        rules: impl Iterator<Item = &'a Rule> + Clone,
+        rules: impl Iterator<Item = &'a Rule>,
         table: &Table,
     ) -> Result<(Dnf, Columns), Error> {
-        let positions = self.positions_in(columns_of(rules.clone()), table)?;
-        let (mut conditions, mut known) = (Vec::new(), HashMap::<usize, Vec<usize>>::new());
-        let mut var_of = |condition: &Condition| {
-            let condition = Condition { column: positions[&condition.column], ..condition.clone() };
-            let vars = known.entry(condition.column).or_default();
-            vars.iter().copied().find(|&var| conditions[var] == condition).unwrap_or_else(|| {
-                vars.push(conditions.len());
-                conditions.push(condition);
-                conditions.len() - 1
-            })
-        };
-        let terms = rules.map(|rule| Term::of(rule.conditions.iter().map(&mut var_of)));
+        let mut conditions = Distinct::default();
+        let terms = rules
+            .map(|rule| rule.conditions.iter().map(|at| conditions.insert(at)).collect::<Term>());
         let terms = terms.collect();
-        Ok((Dnf::new(conditions.len(), terms)?, table.covers(&conditions)?))
+        Ok((Dnf::new(conditions.list.len(), terms)?, self.covers(&conditions.list, table)?))
+    }
+
+    /// One bit column for each of `conditions`, which are on the model's columns.
+    pub(crate) fn covers(&self, conditions: &[Condition], table: &Table) -> Result<Columns, Error> {
+        table.covers(&self.placed(conditions, table)?)
+    }
+
+    /// The same conditions on the columns of `table`.
+    pub(crate) fn placed(
+        &self,
+        conditions: &[Condition],
+        table: &Table,
+    ) -> Result<Vec<Condition>, Error> {
+        let positions = self.positions_in(columns_of(conditions.iter()), table)?;
+        Ok(conditions
+            .iter()
+            .map(|at| Condition { column: positions[&at.column], ..at.clone() })
+            .collect())
     }
 
     /// Where `table` has each of the `used` columns.
@@ -255,7 +305,6 @@ impl Model {
     }
 }
 
-fn columns_of<'a>(rules: impl Iterator<Item = &'a Rule>) -> Vec<usize> {
-    let conditions = rules.flat_map(|rule| &rule.conditions);
+fn columns_of<'a>(conditions: impl Iterator<Item = &'a Condition>) -> Vec<usize> {
     conditions.map(|condition| condition.column).sorted_unstable().dedup().collect()
 }

@@ -2,14 +2,16 @@ use std::collections::HashMap;
 use std::iter::zip;
 use std::ops::ControlFlow;
 
-use mdnf_core::{BitColumn, mix};
+use mdnf_core::{BitColumn, SignedDnf, mix};
 use mdnf_learn::{Ending, Progress};
 use mdnf_table::{Classes, Confusion, Error, Table};
+use mdnf_tree::Tree;
 use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use crate::Fitter;
+use crate::search::Search;
 use crate::side_by_side::{Watch, side_by_side};
 
 /// Each fold in progress holds a copy of the table. They may hold this many cells together.
@@ -29,7 +31,7 @@ pub struct Fold {
     /// Its predictions on that part. The positive class is the same in every fold: where the
     /// fitter may choose, it is the rarer one.
     pub confusion: Confusion,
-    /// The number of its rules.
+    /// The number of its rules, or gates.
     pub rules: usize,
     /// The number of their conditions.
     pub conditions: usize,
@@ -51,6 +53,30 @@ impl Fitter {
         folds: usize,
         seed: u64,
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Result<CrossValidation, Error> {
+        self.validate::<SignedDnf>(table, folds, seed, &mut watch)
+    }
+
+    /// As [`cross_validate`](Self::cross_validate), for [trees](Self::fit_tree).
+    ///
+    /// # Errors
+    /// As [`cross_validate`](Self::cross_validate).
+    pub fn cross_validate_tree(
+        &self,
+        table: &Table,
+        folds: usize,
+        seed: u64,
+        mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Result<CrossValidation, Error> {
+        self.validate::<Tree>(table, folds, seed, &mut watch)
+    }
+
+    fn validate<Formula: Search>(
+        &self,
+        table: &Table,
+        folds: usize,
+        seed: u64,
+        watch: &mut Watch,
     ) -> Result<CrossValidation, Error> {
         CrossValidation::check(folds, table)?;
         let choices = Classes::choices(table, self.positive.as_deref())?;
@@ -93,7 +119,7 @@ impl Fitter {
         };
         let run = |fold: usize, watch: &mut Watch| {
             let [training, held] = parts(fold)?;
-            let fitted = self.fit_one_of(&training, &choices, watch)?;
+            let fitted = self.fit_one_of::<Formula>(&training, &choices, watch)?;
             let model = fitted.model;
             let confusion = model.score(&held)?;
             Ok(Fold {
@@ -102,14 +128,14 @@ impl Fitter {
                 } else {
                     confusion.flipped()
                 },
-                rules: model.rules.len(),
+                rules: model.parts(),
                 conditions: model.conditions(),
                 ending: fitted.learned.ending,
             })
         };
         let copies = COPIED_CELLS / (table.rows() * table.names().len()).max(1);
         let threads = copies.clamp(1, rayon::current_num_threads());
-        let results = side_by_side(Vec::from_iter(0..folds), threads, run, &mut watch);
+        let results = side_by_side(Vec::from_iter(0..folds), threads, run, watch);
         Ok(CrossValidation { folds: results.into_iter().collect::<Result<_, Error>>()? })
     }
 }

@@ -1,9 +1,11 @@
 use std::ops::ControlFlow;
 
-use mdnf_core::{Literal, SignedDnf, Var};
-use mdnf_learn::{Ending, Fit, Holdout, Learned, Learner, Progress, TermFit};
-use mdnf_table::{Classes, Encoding, Error, Evidence, Model, Note, Offering, Rule, Table};
+use mdnf_core::{SignedDnf, Var};
+use mdnf_learn::{Ending, Holdout, Learned, Learner, Progress};
+use mdnf_table::{Classes, Encoding, Error, Model, Note, Offering, Table};
+use mdnf_tree::{Input, Tree};
 
+use crate::search::Search;
 use crate::side_by_side::{Watch, side_by_side};
 
 /// In a long table, about this many rows choose the class, unless they show no rule for either.
@@ -42,12 +44,12 @@ pub struct Fitter {
 /// What a [`Fitter`] found.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Fitted {
-    /// The rules.
+pub struct Fitted<Formula = SignedDnf> {
+    /// The rules, or the gates.
     pub model: Model,
     /// The learner's own result. If the table [is binary](Table::is_binary), variable i of its
     /// formula is column i.
-    pub learned: Learned<SignedDnf>,
+    pub learned: Learned<Formula>,
     /// Whether the fitter chose the positive class.
     pub chose_class: bool,
     /// What was done with columns that is worth telling.
@@ -76,12 +78,49 @@ impl Fitter {
         self.fit_one_of(table, &Classes::choices(table, self.positive.as_deref())?, watch)
     }
 
-    pub(crate) fn fit_one_of(
+    /// As [`fit`](Self::fit), for a tree of AND, OR and k-of-n gates.
+    ///
+    /// # Errors
+    /// As [`fit`](Self::fit).
+    pub fn fit_tree(&self, table: &Table) -> Result<Fitted<Tree>, Error> {
+        self.fit_tree_watched(table, |_| ControlFlow::Continue(()))
+    }
+
+    /// As [`fit_tree`](Self::fit_tree), calling `watch` often. When it breaks, the search stops.
+    ///
+    /// # Errors
+    /// As [`fit`](Self::fit).
+    pub fn fit_tree_watched(
+        &self,
+        table: &Table,
+        mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
+    ) -> Result<Fitted<Tree>, Error> {
+        let mut choices = Classes::choices(table, self.positive.as_deref())?;
+        let fitted = self.fit_one_of::<Tree>(table, &choices, &mut watch)?;
+        // The two classes have the same tree but for its signs. A fault tree is the one that negates less.
+        let literals = fitted.learned.formula.inputs().filter_map(Input::as_literal);
+        let is_mostly_negated =
+            2 * literals.clone().filter(|literal| literal.negated).count() > literals.count();
+        if !(fitted.chose_class && is_mostly_negated && fitted.model.is_over_flags())
+            || fitted.learned.ending == Ending::CutShort
+        {
+            return Ok(fitted);
+        }
+        choices.retain(|classes| *classes != fitted.model.classes);
+        let other = self.fit_one_of(table, &choices, watch)?;
+        Ok(if other.learned.ending == Ending::CutShort {
+            fitted
+        } else {
+            Fitted { chose_class: true, ..other }
+        })
+    }
+
+    pub(crate) fn fit_one_of<Formula: Search>(
         &self,
         table: &Table,
         choices: &[Classes],
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
-    ) -> Result<Fitted, Error> {
+    ) -> Result<Fitted<Formula>, Error> {
         let holdout = self.hold_out(table);
         let mut finalists = choices.to_vec();
         if choices.len() > 1 {
@@ -96,8 +135,11 @@ impl Fitter {
                 finalists.reverse();
             }
         }
+        if Formula::IS_SELF_DUAL && !self.monotone {
+            finalists.truncate(1);
+        }
         let stride = table.rows() / TRIAL_ROWS;
-        if choices.len() > 1 && stride >= 4 {
+        if finalists.len() > 1 && stride >= 4 {
             let counts = table.repeats().sample;
             // Fibonacci hashing spreads the rows evenly, whatever period the file has.
             let is_in = |row: usize| {
@@ -106,8 +148,13 @@ impl Fitter {
                     && !is_unseen
             };
             let part = table.select(&(0..table.rows()).map(is_in).collect());
-            let Attempt { encoding, learned } =
-                self.shortest(&part, &self.hold_out(&part), &finalists, true, &mut watch)?;
+            let Attempt { encoding, learned } = self.shortest::<Formula>(
+                &part,
+                &self.hold_out(&part),
+                &finalists,
+                true,
+                &mut watch,
+            )?;
             if learned.ending != Ending::NoStructure {
                 finalists = vec![encoding.classes().clone()];
             }
@@ -131,21 +178,12 @@ impl Fitter {
             }
             _ => {}
         }
-        let model = rated_model(&encoding, &learned);
+        let mut model = Formula::model(&encoding, &learned);
+        model.measure_events(table)?;
         if encoding.screened_out() > 0 && table.is_binary() {
-            let of_column = |literal: Literal| Literal {
-                var: Var::new(encoding.column_of(literal.var)),
-                ..literal
-            };
-            let terms = learned
-                .formula
-                .terms()
-                .iter()
-                .map(|term| Literal::of_term(term).map(|at| of_column(at).code()).collect());
-            learned.formula = SignedDnf::new(table.names().len(), terms.collect())?;
-            for other in &mut learned.rates.others {
-                other.term = other.term.literals().iter().copied().map(of_column).collect();
-            }
+            Formula::rename(&mut learned, table.names().len(), |var| {
+                Var::new(encoding.column_of(var))
+            });
         }
         Ok(Fitted {
             model,
@@ -162,14 +200,14 @@ impl Fitter {
         }
     }
 
-    fn shortest<'a>(
+    fn shortest<'a, Formula: Search>(
         &self,
         table: &'a Table,
         holdout: &Holdout,
         choices: &[Classes],
         screens: bool,
         mut watch: impl FnMut(&Progress) -> ControlFlow<()>,
-    ) -> Result<Attempt<'a>, Error> {
+    ) -> Result<Attempt<'a, Formula>, Error> {
         let offering =
             Offering { monotone: self.monotone, every_word: self.learner.is_exact(), screens };
         let encode = |classes: &Classes| {
@@ -179,13 +217,8 @@ impl Fitter {
         };
         let encodings = choices.iter().map(encode).collect::<Result<_, _>>()?;
         let attempt = |encoding: Encoding<'a>, watch: &mut Watch| {
-            let learned = self.learner.clone().screened_out(encoding.screened_out()).learn_typed(
-                encoding.sample(),
-                &encoding.attributes(),
-                !self.monotone,
-                holdout,
-                watch,
-            );
+            let learner = self.learner.clone().screened_out(encoding.screened_out());
+            let learned = Formula::learn(&learner, &encoding, !self.monotone, holdout, watch);
             Attempt { encoding, learned }
         };
         let mut attempts =
@@ -205,42 +238,7 @@ impl Fitter {
     }
 }
 
-/// The model of a `formula` that any learner found in the sample of `encoding`, with its `fit` there.
-///
-/// # Panics
-/// If the formula or the fit is of another sample.
-pub fn named_model(encoding: &Encoding, formula: &SignedDnf, fit: &Fit) -> Model {
-    encoding.model(formula, &Vec::from_iter(fit.terms.iter().map(evidence)), uncovered(fit))
-}
-
-fn rated_model(encoding: &Encoding, learned: &Learned<SignedDnf>) -> Model {
-    let Learned { formula, fit, rates, cuts, .. } = learned;
-    let rules = formula.terms().iter().enumerate().map(|(place, term)| Rule {
-        conditions: encoding.conditions(Literal::of_term(term), cuts),
-        evidence: evidence(&fit.terms[place]),
-        rate: rates.terms[place],
-        is_weak: learned.weak[place],
-    });
-    let other_rules = rates.others.iter().map(|other| Rule {
-        conditions: encoding.conditions(other.term.literals().iter().copied(), cuts),
-        evidence: evidence(&other.fit),
-        rate: other.rate,
-        is_weak: false,
-    });
-    let model = encoding.model_of_rules(rules.collect(), uncovered(fit));
-    Model { other_rules: other_rules.collect(), baseline: rates.baseline, ..model }.trimmed()
-}
-
-fn evidence(term: &TermFit) -> Evidence {
-    Evidence { positives: term.support, unique: term.unique, negatives: term.false_alarms }
-}
-
-fn uncovered(fit: &Fit) -> Evidence {
-    let negatives = fit.examples - fit.positives - fit.false_alarms;
-    Evidence { positives: fit.missed, unique: fit.missed, negatives }
-}
-
-struct Attempt<'a> {
+struct Attempt<'a, Formula> {
     encoding: Encoding<'a>,
-    learned: Learned<SignedDnf>,
+    learned: Learned<Formula>,
 }

@@ -1,21 +1,28 @@
 #![doc = include_str!("../README.md")]
 
+mod comparison;
 mod cross_validation;
+mod event_log;
 mod fitter;
+mod search;
 mod side_by_side;
 
+pub use comparison::{ModelComparison, Weighted, leading_cut_sets, probability_of};
 pub use cross_validation::{CrossValidation, Fold};
-pub use fitter::{Fitted, Fitter, named_model};
+pub use event_log::{Dependence, EventLog};
+pub use fitter::{Fitted, Fitter};
 pub use mdnf_core::{
-    Backend, BitColumn, Columns, Comparison, Dnf, Error, Literal, Oracle, Point, Probabilities,
-    Replay, Rows, Sample, SignedDnf, Term, Var,
+    Backend, BitColumn, Columns, Comparison, Cube, Dnf, Error, Literal, Oracle, Point,
+    Probabilities, Replay, Rows, Sample, SignedDnf, Term, Var,
 };
 pub use mdnf_fourier as fourier;
 pub use mdnf_hyper as hyper;
 pub use mdnf_io as io;
 pub use mdnf_learn::{self as learn, Ending, Fit, Learned, Learner, Progress, TermFit};
 pub use mdnf_random as random;
-pub use mdnf_table::{self as table, Model, Table};
+pub use mdnf_table::{self as table, Model, NamedTree, Table};
+pub use mdnf_tree::{self as tree, Tree};
+pub use search::named_model;
 
 /// What Algorithm A is told about a checked formula: the end of each interval for which Theorem 5
 /// holds. It is here because the learners and the checker know nothing of each other.

@@ -65,6 +65,10 @@ pub enum Probe {
     Scores,
     Conditions,
     Balance,
+    /// The search for gates on a random tree.
+    TreeByGates,
+    /// The search for terms on the same.
+    TreeByTerms,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, ValueEnum)]

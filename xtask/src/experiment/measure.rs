@@ -2,14 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::panic::catch_unwind;
+use std::time::Instant;
 
 use anyhow::Result;
 use itertools::Itertools;
 use mdnf::fourier::Fourier;
 use mdnf::learn::CalibratedError;
 use mdnf::learn::paper::{self, neighbourhoods_of};
-use mdnf::random::{Conditions, Disagreement, ExampleOracle, Floor, Regime};
-use mdnf::{Dnf, Oracle};
+use mdnf::random::{Conditions, Disagreement, ExampleOracle, Floor, RandomTree, Regime};
+use mdnf::{Dnf, Learner, Oracle, Tree};
 use serde::{Deserialize, Serialize};
 
 use super::cell::{Cell, Job, Probe};
@@ -83,16 +84,21 @@ impl Outcome {
 }
 
 fn measure(cell: &Cell, seed: u64) -> Result<Outcome> {
-    let target = cell.target(seed)?;
+    let target = || cell.target(seed);
     match cell.probe {
-        Probe::Learn => learn(cell, &target, seed),
-        Probe::Scores => scores(cell, &target, seed),
-        Probe::Conditions => conditions(cell, &target.reduce(), seed),
+        Probe::TreeByGates | Probe::TreeByTerms => learn_tree(cell, seed),
+        Probe::Learn => learn(cell, &target()?, seed),
+        Probe::Scores => scores(cell, &target()?, seed),
+        Probe::Conditions => conditions(cell, &target()?.reduce(), seed),
         Probe::Balance => {
             let never = Dnf::constant(cell.vars, false);
-            Ok(Outcome::done([("positive", Disagreement::between(&target, &never, seed).rate())]))
+            Ok(Outcome::done([(
+                "positive",
+                Disagreement::between(&target()?, &never, seed).rate(),
+            )]))
         }
         Probe::Floor | Probe::RowsNeeded => {
+            let target = target()?;
             let Some(Floor { bits, rows_to_show }) = Floor::of(&target, FLOOR_ROWS, seed) else {
                 return Ok(Outcome::out_of_budget("some term is too rare to find the floor"));
             };
@@ -122,6 +128,26 @@ fn learn(cell: &Cell, target: &Dnf, seed: u64) -> Result<Outcome> {
         Some(warning) => Outcome { values: found.values, ..Outcome::out_of_budget(&warning) },
         None => found,
     })
+}
+
+fn learn_tree(cell: &Cell, seed: u64) -> Result<Outcome> {
+    let target = RandomTree::new(cell.vars).draw(seed)?;
+    let sample =
+        ExampleOracle::of_tree(target.clone(), seed).draw(cell.rows.expect("the study sets it"));
+    let (learner, start) = (Learner::default().seed(seed), Instant::now());
+    let found = match cell.probe {
+        Probe::TreeByGates => learner.learn_tree(&sample).formula,
+        _ => Tree::from(&learner.learn_signed(&sample).formula),
+    };
+    let (seconds, cut_sets) = (start.elapsed().as_secs_f64(), target.compare(&found)?);
+    let [shared, missing, extra] =
+        [cut_sets.shared, cut_sets.missing, cut_sets.extra].map(|sets| sets.count());
+    Ok(Outcome::done([
+        ("exact", f64::from(missing + extra == 0.0)),
+        ("found", shared / (shared + missing)),
+        ("cut_sets", shared + missing),
+        ("seconds", seconds),
+    ]))
 }
 
 /// Comes down from rows that suffice to the first failure, since failing runs cost the most.

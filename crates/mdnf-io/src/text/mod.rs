@@ -13,6 +13,27 @@ pub use input::{UNZIPPED_LIMIT, UNZIPPED_RATIO_LIMIT, open};
 pub use printable::{printable, printable_json};
 pub(crate) use records::{Record, Records};
 
+/// A probability, a factor or a count, to six significant digits. A whole number is exact up to 2^53.
+pub fn figure(value: f64) -> String {
+    let rounded: f64 = format!("{value:.5e}").parse().unwrap_or(value);
+    match value.abs() {
+        size if size.is_nan() => "undefined".into(),
+        f64::INFINITY => "infinite".into(),
+        size if size.fract() == 0.0 && size < 9e15 => format!("{}", value + 0.0),
+        1e-3..1e6 => rounded.to_string(),
+        _ => format!("{rounded:e}"),
+    }
+}
+
+/// All of a text, unzipped and decoded.
+pub(crate) fn read_all(source: impl std::io::Read + Send) -> Result<Vec<u8>, crate::Error> {
+    let (mut blocks, mut block, mut text) = (Blocks::new(source)?, Vec::new(), Vec::new());
+    while blocks.read(&mut block)? {
+        text.extend_from_slice(&block);
+    }
+    Ok(text)
+}
+
 /// A name as one trimmed line, with nothing in it that a terminal would act on.
 pub(crate) fn clean_name(name: impl AsRef<[u8]>) -> String {
     let name = String::from_utf8_lossy(name.as_ref());

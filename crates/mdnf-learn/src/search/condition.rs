@@ -1,6 +1,8 @@
 //! The literals of rules, and the columns that they test.
 
-use mdnf_core::{Attribute, Cube, Literal, Var, mix};
+use mdnf_core::{Attribute, Cube, Literal, Numbers, Var, mix};
+
+use super::config::CONFIG;
 
 /// An AND of conditions.
 pub(crate) type Conjunction = Cube<Condition>;
@@ -87,6 +89,19 @@ impl<'a> Language<'a> {
     /// `None` for a variable that is a column of its own.
     pub(crate) fn attribute(&self, var: Var) -> Option<&'a Attribute<'a>> {
         self.attributes.get(self.column(var))
+    }
+
+    /// The cells of the column that `var` tests, if they are numbers.
+    pub(crate) fn numbers(&self, var: Var) -> Option<Numbers<'a>> {
+        self.attribute(var)?.numbers
+    }
+
+    /// The nats that it takes to name `var`, once its column is named.
+    pub(crate) fn log_tests(&self, var: Var) -> f64 {
+        let Some(attribute) = self.attribute(var) else { return 0.0 };
+        let thresholds = attribute.thresholds.len() as f64;
+        let choices = thresholds.min(CONFIG.distinct_thresholds);
+        libm::log(attribute.vars.len() as f64 - thresholds + choices)
     }
 
     /// The threshold of a condition on numbers.

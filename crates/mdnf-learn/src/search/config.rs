@@ -1,23 +1,6 @@
-//! Every tuning constant of the search, with what it buys.
-//!
-//! With the `tuning` feature, `MDNF_<NAME>` in the environment overrides one, so that it can be varied.
+//! Every tuning constant of the search for terms, with what it buys.
 
-macro_rules! constants {
-    ($($(#[$doc:meta])* $name:ident: $kind:ty = $value:expr,)*) => {
-        pub(crate) struct Config {
-            $($(#[$doc])* pub(crate) $name: $kind,)*
-        }
-
-        #[cfg(not(feature = "tuning"))]
-        pub(crate) const CONFIG: Config = Config { $($name: $value,)* };
-
-        #[cfg(feature = "tuning")]
-        pub(crate) static CONFIG: std::sync::LazyLock<Config> = std::sync::LazyLock::new(|| Config {
-            $($name: std::env::var(format!("MDNF_{}", stringify!($name).to_uppercase()))
-                .map_or($value, |text| text.parse().expect(stringify!($name))),)*
-        });
-    };
-}
+use crate::constants::constants;
 
 constants! {
     // The objective. Prices are in nats.

@@ -47,11 +47,14 @@ impl Evidence {
     /// Each input counts once for each of its labels.
     pub(crate) const ONCE: Self = Self { design_effect: f64::INFINITY, heavy: [0.0; 2] };
 
+    /// Each example counts.
+    pub(crate) const IN_FULL: Self = Self { design_effect: 1.0, heavy: [1.0; 2] };
+
     /// Each example counts, if most inputs have several and no rule pays on single ones. The labels of
     /// independent examples need never differ, as where one word decides them.
     pub(crate) fn of_independent_rows(cover: &Cover) -> Option<Self> {
         let is_needed = cover.rules.is_empty() && 2 * cover.pool.repeats.len() > cover.pool.len();
-        is_needed.then_some(Self { design_effect: 1.0, heavy: [1.0; 2] })
+        is_needed.then_some(Self::IN_FULL)
     }
 
     /// The examples that `weight` on one label of an input is worth.
@@ -63,18 +66,31 @@ impl Evidence {
         }
     }
 
-    /// What a cover that counts each input once shows, if it differs much from counting them so.
-    ///
-    /// The design effect grows with the number of inputs whose labels would differ if copies were
-    /// independent, over the number whose labels do. Rules not yet found raise that ratio a little too.
-    pub(crate) fn measure(cover: &Cover) -> Option<Self> {
-        let (mut examples, repeats) = ([[0.0; 2]; LEVELS], &cover.pool.repeats);
+    /// As [`measure`](Self::measure), for a cover that counts each input once.
+    pub(crate) fn of_cover(cover: &Cover) -> Option<Self> {
+        let mut inputs = [[0.0; 2]; LEVELS];
         cover
             .all()
             .into_iter()
-            .for_each(|(cell, rows)| examples[cell.level()][cell.label()] += f64::from(rows));
+            .for_each(|(cell, rows)| inputs[cell.level()][cell.label()] += f64::from(rows));
+        Self::measure(&cover.pool.repeats, cover.pool.has_singles, inputs, |row| {
+            cover.cell(row).level()
+        })
+    }
+
+    /// What a model shows, if it differs much from counting each input once. The model puts each row
+    /// at a `level`, and `examples` are the inputs by level and label.
+    ///
+    /// The design effect grows with the number of inputs whose labels would differ if copies were
+    /// independent, over the number whose labels do. Rules not yet found raise that ratio a little too.
+    pub(crate) fn measure<const N: usize>(
+        repeats: &[Repeat],
+        has_singles: bool,
+        mut examples: [[f64; 2]; N],
+        level: impl Fn(usize) -> usize,
+    ) -> Option<Self> {
         let inputs = [0, 1].map(|label| examples.iter().map(|rows| rows[label]).sum::<f64>());
-        let level = |repeat: &Repeat| cover.cell(repeat.row as usize).level();
+        let level = |repeat: &Repeat| level(repeat.row as usize);
         for repeat in repeats {
             (0..2).for_each(|label| {
                 examples[level(repeat)][label] += (repeat.copies()[label] - 1.0).max(0.0)
@@ -115,8 +131,18 @@ impl Evidence {
         let mut weights = repeats
             .iter()
             .map(|repeat| repeat.weights)
-            .chain([[1.0; 2]].into_iter().filter(|_| cover.pool.has_singles));
+            .chain([[1.0; 2]].into_iter().filter(|_| has_singles));
         weights.any(|weights| differs(weights[0], 0) || differs(weights[1], 1)).then_some(evidence)
+    }
+}
+
+/// Examples for each of so many `inputs`, if the labels of an input never differ, and else 1.
+pub(crate) fn agreeing_copies(repeats: &[Repeat], inputs: usize) -> f64 {
+    let extra: f64 = repeats.iter().map(|repeat| repeat.copies().iter().sum::<f64>() - 1.0).sum();
+    if repeats.iter().any(Repeat::has_both_labels) {
+        1.0
+    } else {
+        1.0 + extra / inputs.max(1) as f64
     }
 }
 

@@ -8,7 +8,7 @@ use mdnf_fourier::list_rows;
 use super::condition::Conjunction;
 use super::config::CONFIG;
 use super::groups::{Groups, count_cells, nonzero};
-use super::objective::{Cell, LEVELS, LIKELY, Objective, TOP, Tally, Uncovered};
+use super::objective::{Cell, LEVELS, LIKELY, Objective, TOP, Tally, Uncovered, price_of_noise};
 use super::pool::Pool;
 use super::prices::Prices;
 use crate::Progress;
@@ -183,13 +183,8 @@ impl<'a> Cover<'a> {
         }
     }
 
-    /// The fewer the rows, the likelier it is that someone has checked them all. And copies that
-    /// never differ are one piece of evidence against noise.
     pub(crate) fn price_of_any_noise(&self) -> f64 {
-        let prior =
-            1.0 + CONFIG.checked_rows / (self.pool.len() as f64 + CONFIG.checked_rows / 4.0);
-        CONFIG.noise_price
-            * (prior + self.pool.agreeing_copies.ln().min(3.0))
+        price_of_noise(self.pool.len(), self.pool.agreeing_copies)
             * self.objective.price_factor(LIKELY)
     }
 

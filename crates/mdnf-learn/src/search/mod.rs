@@ -29,10 +29,11 @@ use mdnf_core::Backend;
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 pub(crate) use self::condition::{Condition, Language};
-pub(crate) use self::copies::{Evidence, input_keys};
+pub(crate) use self::config::CONFIG as TERMS_CONFIG;
+pub(crate) use self::copies::{Evidence, Repeat, agreeing_copies, find_repeats, input_keys};
 pub(crate) use self::cover::{Cover, Rule};
 use self::moves::Moves;
-pub(crate) use self::objective::{Objective, TOP};
+pub(crate) use self::objective::{Objective, TOP, price_of_noise};
 pub(crate) use self::pool::Pool;
 use self::schedule::{Outcome, Schedule};
 use self::subsample::Subsample;
@@ -41,8 +42,8 @@ use crate::part::Part;
 
 /// What every step of a search shares.
 pub(crate) struct Context<'w> {
-    rng: Xoshiro256PlusPlus,
-    effort: f64,
+    pub(crate) rng: Xoshiro256PlusPlus,
+    pub(crate) effort: f64,
     watch: &'w mut dyn FnMut(&Progress) -> ControlFlow<()>,
     pub(crate) stopped: bool,
     /// The work on earlier pools.
@@ -61,13 +62,18 @@ impl<'w> Context<'w> {
         Self { rng, effort, watch, stopped: false, work: 0.0, next_report: 0.0, credit: 0.0 }
     }
 
+    /// Tells the caller, who may stop the search.
+    pub(crate) fn report(&mut self, progress: &Progress) {
+        self.stopped = self.stopped || (self.watch)(progress).is_break();
+    }
+
     /// Reports progress now and then, and says whether the caller wants the search to end.
     fn should_stop(&mut self, cover: &Cover) -> bool {
         const WORK_PER_REPORT: f64 = 2e5;
         let work = self.work + cover.pool.work();
         if !self.stopped && work >= self.next_report {
             self.next_report = work + WORK_PER_REPORT;
-            self.stopped = (self.watch)(&cover.progress()).is_break();
+            self.report(&cover.progress());
         }
         self.stopped
     }
@@ -100,6 +106,8 @@ pub(crate) struct Found {
     pub(crate) weak: Vec<bool>,
     /// The nats that a further term, a little wider than most, would have to save.
     pub(crate) term_price: f64,
+    /// About the share of the terms that differ from another in one condition by more than chance.
+    pub(crate) sibling_share: f64,
 }
 
 impl Problem<'_> {
@@ -165,7 +173,7 @@ impl Problem<'_> {
 
     fn evidence(&self, cover: &Cover) -> Option<Evidence> {
         let in_full = Evidence::of_independent_rows(cover).filter(|_| self.are_independent);
-        in_full.or_else(|| Evidence::measure(cover))
+        in_full.or_else(|| Evidence::of_cover(cover))
     }
 
     fn finish(&self, moves: &mut Moves) -> Found {
@@ -195,6 +203,8 @@ impl Problem<'_> {
             literals.div_ceil(cover.rules.len().max(1)).max(1) + 1,
             false,
         );
-        Found { cost, rules: std::mem::take(&mut cover.rules), is_pruned, weak, term_price }
+        let (sibling_share, rules) =
+            (cover.prices.sibling_share(), std::mem::take(&mut cover.rules));
+        Found { cost, rules, is_pruned, weak, term_price, sibling_share }
     }
 }

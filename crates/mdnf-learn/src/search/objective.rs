@@ -131,6 +131,13 @@ impl Uncovered {
     }
 }
 
+/// What it costs to say that there is noise at all. The fewer the rows, the likelier it is that someone
+/// has checked them all. And copies that never differ are one piece of evidence against noise.
+pub(crate) fn price_of_noise(rows: usize, agreeing_copies: f64) -> f64 {
+    let prior = 1.0 + CONFIG.checked_rows / (rows as f64 + CONFIG.checked_rows / 4.0);
+    CONFIG.noise_price * (prior + libm::log(agreeing_copies).min(3.0))
+}
+
 /// Rates are denser near one half, where labels tell them apart best.
 fn nominal_rate(level: f64) -> f64 {
     let log_odds = 3.2 * (0.165 * (level + 0.5 - LIKELY as f64)).sinh();

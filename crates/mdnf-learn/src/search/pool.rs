@@ -12,7 +12,7 @@ use mdnf_fourier::row_sums;
 use smallvec::SmallVec;
 
 use super::condition::{Condition, Conjunction, Language};
-use super::copies::{Evidence, Repeat, find_repeats, input_keys};
+use super::copies::{Evidence, Repeat, agreeing_copies, find_repeats, input_keys};
 use super::groups::Groups;
 use super::objective::{Cell, STRATA};
 use crate::part::Part;
@@ -100,13 +100,7 @@ impl<'a> Pool<'a> {
             rows = rows.select(&listed);
             origin = listed.iter().map(|&row| origin[row as usize]).collect();
         }
-        let extra: f64 =
-            repeats.iter().map(|repeat| repeat.copies().iter().sum::<f64>() - 1.0).sum();
-        let agreeing_copies = if repeats.iter().any(Repeat::has_both_labels) {
-            1.0
-        } else {
-            1.0 + extra / cells.len().max(1) as f64
-        };
+        let agreeing_copies = agreeing_copies(&repeats, cells.len());
         let highest = cells.iter().map(|cell| cell.index()).max().unwrap_or(0);
         let labels = Vec::from_iter(cells.iter().map(|cell| cell.label() as u8));
         let bins = |thresholds: usize| Vec::from_iter((0..=thresholds).map(|_| OnceLock::new()));

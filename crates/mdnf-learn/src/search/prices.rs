@@ -40,12 +40,6 @@ struct Naming {
 
 impl<'a> Prices<'a> {
     pub(crate) fn new(language: &'a Language) -> Self {
-        let test = |var: Var| {
-            let Some(attribute) = language.attribute(var) else { return 0.0 };
-            let thresholds = attribute.thresholds.len() as f64;
-            let choices = thresholds.min(CONFIG.distinct_thresholds);
-            (attribute.vars.len() as f64 - thresholds + choices).ln() as f32
-        };
         // A flag can be named only once. Past half of them the count of sets falls again, but such
         // terms are no simpler.
         let columns = (language.columns + language.screened_out) as f64;
@@ -56,7 +50,7 @@ impl<'a> Prices<'a> {
         });
         Self {
             language,
-            tests: Var::all(language.vars()).map(test).collect(),
+            tests: Var::all(language.vars()).map(|var| language.log_tests(var) as f32).collect(),
             naming: [0.0].into_iter().chain(steps).collect(),
             rules: 0,
             widths: Vec::new(),

@@ -1,4 +1,4 @@
-"""The scikit-learn estimator."""
+"""The scikit-learn estimators."""
 
 import re
 import warnings
@@ -19,82 +19,27 @@ from mdnf import _data, _native
 from mdnf._data import Data
 from mdnf._options import RandomState, Settings, seed_of, threads_of, whole
 from mdnf._rules import Rule, Rules
+from mdnf._tree import FaultTree
 
 
-class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Tells two classes apart by a short OR of ANDs, such as `37 <= age < 52 & town != Ely`.
-
-    Columns may hold numbers, words, dates and missing cells, and need no scaling or encoding.
-
-    Parameters
-    ----------
-    max_terms : int, optional
-        The most rules.
-    max_width : int, optional
-        The most conditions in a rule.
-    monotone : bool, default=False
-        Forbids `not`, `!=` and `<`.
-    exact : bool, default=False
-        The labels are right, so every row is fitted. Rows that contradict each other are an error.
-    positive : label, optional
-        The class that the rules describe. By default it is 1, True, "yes" or the like, or else the
-        class with the shorter description.
-    effort : float, default=1.0
-        Scales how long the search goes on without finding anything.
-    random_state : int, RandomState, Generator or None, default=0
-        A whole number gives the same model as `mdnf learn --seed`.
-    n_jobs : int or None, default=-1
-        The number of threads, -1 for one a core. No result depends on it.
-
-    Attributes
-    ----------
-    classes_ : ndarray of shape (2,)
-        The labels, sorted.
-    rules_ : Rules
-        The rules that decide the label, and the evidence for each. They print as a table.
-        `rules_.others` holds those that only change `predict_proba`.
-    error_bound_ : float
-        With 95% confidence, the most error on new rows from the same source. It is not saved.
-    missed_bound_ : float
-        The same for the share of new rows of the described class that the rules miss.
-    n_features_in_ : int
-        The number of columns.
-    feature_names_in_ : ndarray of str
-        Their names, if they had any. Otherwise rules call them x1, x2 and so on.
-    """
+class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """What does not depend on the search."""
 
     classes_: NDArray[Any]
-    rules_: Rules
     error_bound_: float
     missed_bound_: float
     n_features_in_: int
     feature_names_in_: NDArray[np.object_]
+    monotone: bool
+    positive: Any
+    effort: float
+    random_state: RandomState
+    n_jobs: int | None
     # For estimators that were pickled without it.
     exact = False
 
-    def __init__(
-        self,
-        *,
-        max_terms: int | None = None,
-        max_width: int | None = None,
-        monotone: bool = False,
-        exact: bool = False,
-        positive: Any = None,
-        effort: float = 1.0,
-        random_state: RandomState = 0,
-        n_jobs: int | None = -1,
-    ) -> None:
-        self.max_terms = max_terms
-        self.max_width = max_width
-        self.monotone = monotone
-        self.exact = exact
-        self.positive = positive
-        self.effort = effort
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-
     def fit(self, X: Data, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Learns the rules. A weight counts as so many copies of its row."""
+        """Learns the model. A weight counts as so many copies of its row."""
         X = _data.checked(X)
         classes, codes = _two_classes(y, X.shape[0])
         settings, threads = self._settings(classes), threads_of(self.n_jobs)
@@ -138,8 +83,17 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         columns = [1 - chances, chances]
         return np.column_stack(columns if self._positive_index else columns[::-1])
 
+    @property
+    def tree_(self) -> FaultTree:
+        """The model as a fault tree, with the probabilities that its events had in the fit."""
+        check_is_fitted(self)
+        return FaultTree(self._model.tree(), self._model)
+
     def save(self, path: str | PathLike[str]) -> None:
-        """Writes a `model.json` for `load` or `mdnf predict`, whole or not at all."""
+        """Writes a `model.json` for `load` or `mdnf predict`, whole or not at all.
+
+        A name that ends in .xml, .dft, .svg, .html, .sql, .dnf or .pla gets that form.
+        """
         check_is_fitted(self)
         try:
             self._model.save(path)
@@ -147,7 +101,7 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise type(error)(f"cannot write {fspath(path)!r}: {error}") from None
 
     def to_sql(self, dialect: str = "standard") -> str:
-        """The SQL condition that holds for the rows of the class `rules_.positive`.
+        """The SQL condition that holds for the rows of the described class.
 
         The other dialects are "sqlite", "postgres", "mysql" and "duckdb".
         """
@@ -156,7 +110,7 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     @classmethod
     def load(cls, path: str | PathLike[str], classes: ArrayLike | None = None) -> Self:
-        """Reads a `model.json` or a `.dnf` file.
+        """Reads a `model.json`, a formula or a fault tree.
 
         A file holds labels as text. Whole numbers, and true and false in any case, get their types
         back; to have others, give the two `classes`.
@@ -193,18 +147,17 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         for name, value in ("monotone", self.monotone), ("exact", self.exact):
             if not isinstance(value, bool | np.bool_):
                 raise TypeError(f"{name} is {value!r}, expected True or False")
-        if self.exact and (self.max_terms is not None or self.max_width is not None):
-            raise ValueError("exact=True fits every row, so it takes no max_terms or max_width")
         if not isinstance(self.effort, Real):
             raise TypeError(f"effort is {self.effort!r}, expected a positive number")
         return Settings(
             seed=seed_of(self.random_state),
             effort=float(self.effort),
-            max_terms=None if self.max_terms is None else whole("max_terms", self.max_terms, 1),
-            max_width=None if self.max_width is None else whole("max_width", self.max_width, 1),
+            max_terms=None,
+            max_width=None,
             monotone=bool(self.monotone),
             exact=bool(self.exact),
             positive=positive,
+            tree=False,
         )
 
     def _adopt(
@@ -214,12 +167,6 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         positive_index: int,
     ) -> None:
         self._model, self.classes_, self._positive_index = model, classes, positive_index
-        rules, others = (
-            tuple(Rule(tuple(rule[0]), *rule[1:]) for rule in described)
-            for described in model.rules()
-        )
-        labels = classes.tolist()
-        self.rules_ = Rules(rules, labels[positive_index], labels[1 - positive_index], others)
 
     def _table(self, X: Data) -> _native.Table:
         check_is_fitted(self)
@@ -235,6 +182,113 @@ class DNFClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return table
 
 
+class DNFClassifier(_Classifier):
+    """Tells two classes apart by a short OR of ANDs, such as `37 <= age < 52 & town != Ely`.
+
+    Columns may hold numbers, words, dates and missing cells, and need no scaling or encoding.
+
+    Parameters
+    ----------
+    max_terms : int, optional
+        The most rules.
+    max_width : int, optional
+        The most conditions in a rule.
+    monotone : bool, default=False
+        Forbids `not`, `!=` and `<`.
+    exact : bool, default=False
+        The labels are right, so every row is fitted. Rows that contradict each other are an error.
+    positive : label, optional
+        The class that the rules describe. By default it is 1, True, "yes" or the like, or else the
+        class with the shorter description.
+    effort : float, default=1.0
+        Scales how long the search goes on without finding anything.
+    random_state : int, RandomState, Generator or None, default=0
+        A whole number gives the same model as `mdnf learn --seed`.
+    n_jobs : int or None, default=-1
+        The number of threads, -1 for one a core. No result depends on it.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (2,)
+        The labels, sorted.
+    rules_ : Rules
+        The rules that decide the label, and the evidence for each. They print as a table.
+        `rules_.others` holds those that only change `predict_proba`.
+    tree_ : FaultTree
+        The rules as a tree of two levels, to quantify, compare or draw.
+    error_bound_ : float
+        With 95% confidence, the most error on new rows from the same source. It is not saved.
+    missed_bound_ : float
+        The same for the share of new rows of the described class that the rules miss.
+    n_features_in_ : int
+        The number of columns.
+    feature_names_in_ : ndarray of str
+        Their names, if they had any. Otherwise rules call them x1, x2 and so on.
+    """
+
+    rules_: Rules
+
+    def __init__(
+        self,
+        *,
+        max_terms: int | None = None,
+        max_width: int | None = None,
+        monotone: bool = False,
+        exact: bool = False,
+        positive: Any = None,
+        effort: float = 1.0,
+        random_state: RandomState = 0,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.max_terms = max_terms
+        self.max_width = max_width
+        self.monotone = monotone
+        self.exact = exact
+        self.positive = positive
+        self.effort = effort
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _settings(self, classes: NDArray[Any]) -> Settings:
+        settings = super()._settings(classes)
+        if self.exact and (self.max_terms is not None or self.max_width is not None):
+            raise ValueError("exact=True fits every row, so it takes no max_terms or max_width")
+        return settings._replace(
+            max_terms=None if self.max_terms is None else whole("max_terms", self.max_terms, 1),
+            max_width=None if self.max_width is None else whole("max_width", self.max_width, 1),
+        )
+
+    def _adopt(self, model: _native.Model, classes: NDArray[Any], positive_index: int) -> None:
+        if model.gates():
+            raise ValueError("the model is a tree of gates; load it with GateClassifier")
+        super()._adopt(model, classes, positive_index)
+        rules, others = (
+            tuple(Rule(tuple(rule[0]), *rule[1:]) for rule in described)
+            for described in model.rules()
+        )
+        labels = classes.tolist()
+        self.rules_ = Rules(rules, labels[positive_index], labels[1 - positive_index], others)
+
+
+class GateClassifier(_Classifier):
+    """Tells two classes apart by a small tree of AND, OR and k-of-n gates, as `mdnf learn --tree` does.
+
+    It finds the cut sets of a fault tree that no row shows alone. Its parameters and attributes are
+    those of `DNFClassifier`, but for the limits and `rules_`. `tree_` holds the gates.
+    """
+
+    def __init__(self, *, monotone: bool = False, exact: bool = False, positive: Any = None, effort: float = 1.0, random_state: RandomState = 0, n_jobs: int | None = -1) -> None:
+        self.monotone = monotone
+        self.exact = exact
+        self.positive = positive
+        self.effort = effort
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def _settings(self, classes: NDArray[Any]) -> Settings:
+        return super()._settings(classes)._replace(tree=True)
+
+
 def _stripped(names: Iterable[str]) -> list[str]:
     return [" ".join(name.split()) for name in names]
 
@@ -242,7 +296,7 @@ def _stripped(names: Iterable[str]) -> list[str]:
 def _two_classes(y: ArrayLike | None, rows: int) -> tuple[NDArray[Any], NDArray[np.bool_]]:
     """The sorted labels, and which rows have the second."""
     if y is None:
-        raise ValueError("DNFClassifier requires y to be passed, but the target y is None")
+        raise ValueError("the estimator requires y to be passed, but the target y is None")
     # NumPy first, or scikit-learn turns pandas' nullable booleans and integers into floats.
     labels = column_or_1d(np.asarray(y), warn=True)
     if len(labels) != rows:

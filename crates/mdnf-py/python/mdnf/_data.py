@@ -263,3 +263,9 @@ def _add_pandas(cells: _native.Cells, column: Any) -> None:
     else:
         codes, values = column.factorize()
         _add_coded(cells, values.tolist(), codes)
+
+
+def unpacked(words: NDArray[np.uint64], rows: int, columns: int) -> NDArray[np.uint8]:
+    """The cells of rows that are packed into whole words."""
+    packed = words.astype("<u8", copy=False).reshape(rows, -(-columns // 64))
+    return np.unpackbits(packed.view(np.uint8), axis=1, count=columns, bitorder="little")

@@ -18,6 +18,7 @@ class Settings(NamedTuple):
     monotone: bool
     exact: bool
     positive: str | None
+    tree: bool
 
 
 def whole(name: str, value: Any, least: int = 0) -> int:

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from mdnf import _data, _native
 from mdnf._data import Data
 from mdnf._options import RandomState, seed_of, threads_of, whole
+from mdnf._tree import FaultTree
 
-__all__ = ["Conditions", "Figure", "Formula", "random_dnf"]
+__all__ = ["Conditions", "Figure", "Formula", "random_dnf", "random_tree"]
 
 
 class Figure(NamedTuple):
@@ -77,9 +78,7 @@ class Formula:
         """Examples `X, y`. A cell is 1 with chance `bias`, and a label wrong with chance `noise`."""
         seed, threads = seed_of(random_state), threads_of(n_jobs)
         words, labels = self._compiled().sample(whole("rows", rows), bias, noise, seed, threads)
-        packed = words.astype("<u8", copy=False).reshape(rows, -(-self.n_vars // 64))
-        cells = np.unpackbits(packed.view(np.uint8), axis=1, count=self.n_vars, bitorder="little")
-        return cells, labels
+        return _data.unpacked(words, rows, self.n_vars), labels
 
     def check(
         self, degree: int, *, random_state: RandomState = 0, n_jobs: int | None = -1
@@ -110,3 +109,9 @@ def random_dnf(
     sizes = whole("n_vars", n_vars), whole("n_terms", n_terms)
     drawn = _native.Formula.random(*sizes, widths, signed, seed_of(random_state))
     return Formula(n_vars, drawn.terms())
+
+
+def random_tree(n_vars: int, *, width: int = 4, reads: int = 2, signed: bool = False, random_state: RandomState = 0) -> FaultTree:
+    """Draws gates of up to `width` inputs, each of which up to `reads` gates read."""
+    sizes = whole("n_vars", n_vars), whole("width", width), whole("reads", reads)
+    return FaultTree(_native.Tree.random(*sizes, signed, seed_of(random_state)))

@@ -65,7 +65,7 @@ impl Model {
     /// How to read the columns that decide labels or probabilities.
     pub fn expectations(&self) -> Expectations {
         let mut tests = BTreeMap::<usize, Vec<&Test>>::new();
-        for condition in self.all_rules().flat_map(|rule| &rule.conditions) {
+        for condition in self.all_conditions() {
             tests.entry(condition.column).or_default().push(&condition.test);
         }
         let expect = |(column, tests): (usize, Vec<&Test>)| {

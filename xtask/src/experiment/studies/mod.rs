@@ -4,6 +4,7 @@ mod lemmas;
 mod scaling;
 mod scores;
 mod sweeps;
+mod trees;
 
 use anyhow::Result;
 
@@ -54,6 +55,13 @@ pub const BUILT_IN: &[BuiltIn] = &[
             The floor is the larger of the bits that name a target and the median number of \
             examples until every term has been the only one satisfied.",
         design: sweeps::recovery,
+    },
+    BuiltIn {
+        name: "trees",
+        title: "Fault trees: terms beside gates",
+        about: "Both searches on uniform examples of random fault trees. A tree is recovered if the \
+            result has just its minimal cut sets.",
+        design: trees::design,
     },
     BuiltIn {
         name: "scaling",

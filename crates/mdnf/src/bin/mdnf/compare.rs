@@ -1,26 +1,34 @@
-use std::collections::HashMap;
 use std::io::{self, Write};
-use std::iter::zip;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use itertools::Itertools;
-use mdnf::io::NamedDnf;
+use mdnf::io::figure;
 use mdnf::random::Disagreement;
-use mdnf::{Comparison, Literal, SignedDnf, Term, Var};
+use mdnf::tree::{CutSets, LISTING_LIMIT};
+use mdnf::{Cube, Literal, ModelComparison, NamedTree, Weighted, leading_cut_sets, probability_of};
 use serde_json::{Value, json};
 
 use crate::console::{self, Console};
 use crate::files;
-use crate::text::{conjunction, names_in, percent};
+use crate::probabilities::{self, Probabilities};
+use crate::text::{percent, signed_conjunction};
+use crate::tree_report::count_to_json;
+
+/// The cut sets of each kind that are listed for a tree.
+const LISTED: usize = 20;
 
 #[derive(Args)]
 pub struct Compare {
-    /// The formula taken as the truth, in DIMACS-DNF or PLA
+    /// The model taken as the truth: a model.json, a formula, or a fault tree
     reference: PathBuf,
-    /// The formula to judge
+    /// The model to judge
     other: PathBuf,
+    #[command(flatten)]
+    probabilities: Probabilities,
+    /// How many missing and extra cut sets to list [default: 20, and all terms of two formulas]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=1_000_000))]
+    top: Option<u32>,
     /// Fixes the random inputs, if there are too many variables to try them all
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
@@ -29,96 +37,182 @@ pub struct Compare {
     json: bool,
 }
 
+struct Outcome {
+    named: NamedTree,
+    found: ModelComparison,
+    are_formulas: bool,
+    /// The missing cut sets, and the extra ones.
+    sides: Option<[Side; 2]>,
+}
+
+struct Side {
+    count: f64,
+    listed: Vec<(Cube, Option<f64>)>,
+    /// The sum of the probabilities of all.
+    weight: Option<f64>,
+}
+
 impl Compare {
     pub fn run(self, console: Console) -> Result<()> {
         files::share_no_stdin(&self.reference, &self.other)?;
-        let reference = files::read_formula(&self.reference)?;
-        let other = files::read_formula(&self.other)?;
+        let [reference, other] = [&self.reference, &self.other]
+            .map(|path| files::read_stored(path).map(|stored| stored.into_tree()));
+        let (reference, other) = (reference?, other?);
+        let are_formulas = reference.gate_names.is_none() && other.gate_names.is_none();
+        let (mut named, other) = reference.aligned(other)?;
+        if let Some(bias) = self.probabilities.bias {
+            other.events().into_iter().for_each(|var| named.set_probability(var, bias));
+        }
+        self.probabilities.apply(&mut named, &self.reference, console)?;
+        if self.probabilities.are_given() {
+            let events = [named.tree.events(), other.events()].concat().into_iter();
+            let unknown =
+                Vec::from_iter(events.filter(|var| !named.probabilities.contains_key(var)));
+            probabilities::require(
+                &named,
+                &unknown[..unknown.len().min(1)],
+                &self.reference,
+                "--probabilities or --bias",
+            )?;
+        }
+
         let spinner = console.spinner("Comparing");
-        let (other, names) = align(reference.names, other)?;
-        let terms = reference.formula.compare(&other);
-        let disagreement = Disagreement::between_signed(&reference.formula, &other, self.seed);
+        let (found, probability) =
+            (ModelComparison::new(&named, &other, self.seed), probability_of(&named, &other));
+        let most =
+            self.top.map_or(if are_formulas { LISTING_LIMIT } else { LISTED }, |top| top as usize);
+        let side = |sets: &CutSets| Side {
+            count: sets.count(),
+            listed: leading_cut_sets(sets, most, probability),
+            weight: probability.map(|probability| sets.total_probability(probability)),
+        };
+        let sides = found.cut_sets.as_ref().ok().map(|sets| [&sets.missing, &sets.extra].map(side));
         drop(spinner);
+        let outcome = Outcome { named, found, are_formulas, sides };
         if self.json {
-            console::print_json(&to_json(&terms, disagreement))
+            console::print_json(&outcome.to_json())
         } else {
-            console::print(|out| report(out, &terms, &names, disagreement))
+            console::print(|out| outcome.report(out))
         }
     }
 }
 
-/// `other` in the reference's numbering, and what names there are for the variables.
-///
-/// Variables match by name if the files have a name in common, and otherwise by position.
-fn align(reference: Option<Vec<String>>, other: NamedDnf) -> Result<(SignedDnf, Vec<String>)> {
-    let (ours, theirs) = (reference.unwrap_or_default(), other.names.unwrap_or_default());
-    let all = Vec::from_iter(ours.iter().chain(&theirs).unique().cloned());
-    if all.len() == ours.len() + theirs.len() {
-        return Ok((other.formula, if ours.is_empty() { theirs } else { ours }));
-    }
-    let position: HashMap<_, _> = zip(&all, 0..).collect();
-    let moved = |literal: Literal| {
-        Literal { var: Var::new(position[&theirs[literal.var.index()]]), ..literal }.code()
-    };
-    let renumber = |term: &Term| Literal::of_term(term).map(moved).collect();
-    let terms = other.formula.terms().iter().map(renumber).collect();
-    Ok((SignedDnf::new(all.len(), terms)?, all))
-}
-
-fn report(
-    out: &mut dyn Write,
-    terms: &Comparison,
-    names: &[String],
-    disagreement: Disagreement,
-) -> io::Result<()> {
-    let Comparison { shared, missing, extra } = terms;
-    let (shared, lacks, adds) = (shared.len(), missing.len(), extra.len());
-    writeln!(out, "Terms: {shared} shared, {lacks} missing, {adds} extra")?;
-    for (kind, listed) in [("missing", missing), ("extra", extra)] {
-        for term in listed {
-            writeln!(out, "  {kind:<8} {}", signed_conjunction(term, names))?;
+impl Outcome {
+    fn report(&self, out: &mut dyn Write) -> io::Result<()> {
+        let (sets, models) =
+            if self.are_formulas { ("Terms", "formulas") } else { ("Minimal cut sets", "models") };
+        match &self.found.cut_sets {
+            Ok(found) => {
+                let [shared, missing, extra] =
+                    [&found.shared, &found.missing, &found.extra].map(|sets| figure(sets.count()));
+                writeln!(out, "{sets}: {shared} shared, {missing} missing, {extra} extra")
+            }
+            Err(error) => writeln!(out, "{sets} are not compared: {error}."),
+        }?;
+        for (kind, side) in ["missing", "extra"].into_iter().zip(self.sides.iter().flatten()) {
+            for (set, chance) in &side.listed {
+                let chance =
+                    chance.map_or(String::new(), |chance| format!("{:>11}  ", figure(chance)));
+                writeln!(
+                    out,
+                    "  {kind:<8} {chance}{}",
+                    signed_conjunction(set.literals().iter().copied(), &self.named)
+                )?;
+            }
+            if side.count > side.listed.len() as f64 {
+                writeln!(
+                    out,
+                    "  {kind:<8} and {} more",
+                    figure(side.count - side.listed.len() as f64)
+                )?;
+            }
+        }
+        if self.found.is_equivalent() {
+            return writeln!(out, "The {models} are equivalent.");
+        }
+        let (uniform, inputs) = (self.found.uniform, Disagreement::SAMPLED_INPUTS);
+        let ((low, high), rate) = (uniform.interval().into_inner(), uniform.rate());
+        match (uniform.is_exact(), rate) {
+            (true, ..1e-8) => {
+                writeln!(out, "The {models} disagree on a share of {} of all inputs.", figure(rate))
+            }
+            (true, _) => writeln!(out, "The {models} disagree on {} of all inputs.", percent(rate)),
+            (false, 0.0) => writeln!(
+                out,
+                "The {models} agree on {inputs} random inputs, so they differ on under {} of all, with 95% confidence.",
+                percent(high)
+            ),
+            (false, _) => writeln!(
+                out,
+                "The {models} disagree on {} of {inputs} random inputs (95% interval: {} to {}).",
+                percent(rate),
+                percent(low),
+                percent(high)
+            ),
+        }?;
+        match (self.found.weighted, self.weights()) {
+            (Some(Weighted { reference, other, only_reference, only_other, .. }), _) => {
+                let [reference, other, only_reference, only_other] =
+                    [reference, other, only_reference, only_other].map(figure);
+                writeln!(
+                    out,
+                    "At the events' probabilities, the top event has {reference} in the reference and {other} in the other."
+                )?;
+                writeln!(
+                    out,
+                    "It occurs in the reference alone with {only_reference}, and in the other alone with {only_other}."
+                )
+            }
+            (None, [Some(missing), Some(extra)]) => {
+                writeln!(
+                    out,
+                    "The probabilities of the missing cut sets add up to {}, and of the extra ones to {}.",
+                    figure(missing),
+                    figure(extra)
+                )
+            }
+            _ => Ok(()),
         }
     }
-    let rate = percent(disagreement.rate());
-    if is_equivalent(terms, disagreement) {
-        writeln!(out, "The formulas are equivalent.")
-    } else if disagreement.is_exact() {
-        writeln!(out, "The formulas disagree on {rate} of all inputs.")
-    } else {
-        let (low, high) = disagreement.interval().into_inner();
-        let (low, high, inputs) = (percent(low), percent(high), Disagreement::SAMPLED_INPUTS);
-        write!(out, "The formulas disagree on {rate} of {inputs} random inputs ")?;
-        writeln!(out, "(95% interval: {low} to {high}).")
+
+    fn weights(&self) -> [Option<f64>; 2] {
+        [0, 1].map(|side| self.sides.as_ref()?[side].weight)
     }
-}
 
-/// Signed formulas with different terms may still compute one function.
-fn is_equivalent(terms: &Comparison, disagreement: Disagreement) -> bool {
-    terms.is_exact() || disagreement.is_exact() && disagreement.rate() == 0.0
-}
-
-fn signed_conjunction(term: &Term, names: &[String]) -> String {
-    let shown = |Literal { var, negated }| {
-        let name = conjunction(&names_in(&Term::from_iter([var]), names));
-        if negated { format!("not {name}") } else { name }
-    };
-    if term.width() == 0 { conjunction(&[]) } else { Literal::of_term(term).map(shown).join(" & ") }
-}
-
-fn to_json(terms: &Comparison, disagreement: Disagreement) -> Value {
-    let number = |Literal { var, negated }| (var.index() as i64 + 1) * if negated { -1 } else { 1 };
-    let numbered = |term: &Term| Value::from_iter(Literal::of_term(term).map(number));
-    json!({
-        "equivalent": is_equivalent(terms, disagreement),
-        "shared": terms.shared.len(),
-        "missing": terms.missing.len(),
-        "extra": terms.extra.len(),
-        "missing_terms": Value::from_iter(terms.missing.iter().map(numbered)),
-        "extra_terms": Value::from_iter(terms.extra.iter().map(numbered)),
-        "disagreement": {
-            "rate": disagreement.rate(),
-            "exact": disagreement.is_exact(),
-            "interval": disagreement.interval().into_inner(),
-        },
-    })
+    fn to_json(&self) -> Value {
+        let number = |&Literal { var, negated }: &Literal| {
+            (var.index() as i64 + 1) * if negated { -1 } else { 1 }
+        };
+        let of_sides = |value: &dyn Fn(&Side) -> Value| {
+            [0, 1].map(|side| self.sides.as_ref().map(|sides| value(&sides[side])))
+        };
+        let [missing, extra] = of_sides(&|side| count_to_json(side.count));
+        let terms = of_sides(&|side| {
+            side.listed
+                .iter()
+                .map(|(set, _)| Value::from_iter(set.literals().iter().map(number)))
+                .collect()
+        });
+        let entry = |(set, chance): &(Cube, Option<f64>)| json!({"names": self.named.literal_names(set.literals().iter().copied()), "probability": chance});
+        let (sets, uniform) =
+            (of_sides(&|side| side.listed.iter().map(entry).collect()), self.found.uniform);
+        json!({
+            "equivalent": self.found.is_equivalent(),
+            "shared": self.found.cut_sets.as_ref().ok().map(|sets| count_to_json(sets.shared.count())),
+            "missing": missing,
+            "extra": extra,
+            "missing_terms": terms[0],
+            "extra_terms": terms[1],
+            "missing_cut_sets": sets[0],
+            "extra_cut_sets": sets[1],
+            "missing_probability": self.weights()[0],
+            "extra_probability": self.weights()[1],
+            "disagreement": {
+                "rate": uniform.rate(),
+                "exact": uniform.is_exact(),
+                "interval": uniform.interval().into_inner(),
+            },
+            "weighted": self.found.weighted.map(|at| json!({"reference": at.reference, "other": at.other, "only_reference": at.only_reference, "only_other": at.only_other})),
+        })
+    }
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
-use mdnf::io::{NamedDnf, Output, open, read_dnf};
+use mdnf::io::{Format, NamedDnf, Output, Stored, open, read_dnf};
 use same_file::Handle;
 
 pub fn is_standard_stream(path: &Path) -> bool {
@@ -23,6 +23,15 @@ pub fn blame(path: &Path) -> impl Fn(mdnf::io::Error) -> anyhow::Error {
 
 pub fn read_formula(path: &Path) -> Result<NamedDnf> {
     open(path).and_then(read_dnf).map_err(blame(path))
+}
+
+pub fn read_stored(path: &Path) -> Result<Stored> {
+    open(path).and_then(mdnf::io::read_stored).map_err(blame(path))
+}
+
+/// The format that the name of an output asks for.
+pub fn format_of(path: &Path) -> Result<Format> {
+    Format::named(path).with_context(|| path.display().to_string())
 }
 
 pub fn share_no_stdin(first: &Path, second: &Path) -> Result<()> {

@@ -3,12 +3,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueEnum};
 use itertools::Itertools;
-use mdnf::Dnf;
-use mdnf::io::{write_dnf, write_pla};
-use mdnf::random::{Error, MixedDnf, RandomDnf, family, with_random_signs};
+use mdnf::io::{Dialect, Format, ending, write_dnf, write_pla};
+use mdnf::random::{Error, MixedDnf, RandomDnf, RandomTree, family, with_random_signs};
+use mdnf::{Dnf, NamedTree};
 
-use crate::files::Destination;
-use crate::saving::ending;
+use crate::files::{self, Destination};
 
 #[derive(Args)]
 pub struct Generate {
@@ -21,13 +20,13 @@ pub struct Generate {
     /// Number of terms
     #[arg(long, value_name = "T", required_unless_present = "family")]
     terms: Option<usize>,
-    /// Variables in each term; for random, several share the terms, as in 4,6,8 [default: floor(log2 T)]
+    /// Variables in each term; for random, several share the terms, as in 4,6,8 [default: floor(log2 T)]; for tree, the most inputs of a gate [default: 4]
     #[arg(long, value_name = "K", value_delimiter = ',')]
     width: Vec<usize>,
     /// For threshold: count only the first M variables [default: N]
     #[arg(long, value_name = "M")]
     inputs: Option<usize>,
-    /// For read-k: the most terms that hold one variable
+    /// For read-k: the most terms that hold one variable; for tree, the most gates that read one input [default: 2]
     #[arg(long, value_name = "R")]
     reads: Option<usize>,
     /// Negate each occurrence of a variable with probability 1/2
@@ -36,7 +35,7 @@ pub struct Generate {
     /// Fixes the formula
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
-    /// Where to write it, in DIMACS-DNF or, if it ends in .pla, as a PLA [default: standard output]
+    /// Where to write it, in DIMACS-DNF or, if it ends in .pla, as a PLA; a tree in Open-PSA form, or any that convert writes [default: standard output]
     #[arg(long, short, value_name = "FILE", default_value = "-", hide_default_value = true)]
     output: PathBuf,
 }
@@ -48,6 +47,7 @@ enum Family {
     Threshold,
     Grid,
     ReadK,
+    Tree,
 }
 
 impl Family {
@@ -58,12 +58,16 @@ impl Family {
             Self::Threshold => "threshold takes --vars N --width K [--inputs M]",
             Self::Grid => "grid takes --width K [--vars N]",
             Self::ReadK => "read-k takes --vars N --terms T --reads R [--width K]",
+            Self::Tree => "tree takes --vars N [--width K] [--reads R]",
         }
     }
 }
 
 impl Generate {
     pub fn run(self) -> Result<()> {
+        if matches!(self.family, Family::Tree) {
+            return self.draw_tree();
+        }
         let is_pla = match ending(&self.output) {
             Some("pla") => true,
             Some("dnf") | None => false,
@@ -88,6 +92,26 @@ impl Generate {
                 write_dnf(out, &formula, None)
             }
         })
+    }
+
+    fn draw_tree(&self) -> Result<()> {
+        let format =
+            ending(&self.output).map_or(Ok(Format::OpenPsa), |_| files::format_of(&self.output))?;
+        let destination = Destination::open(&self.output, &[])?;
+        let (Some(vars), None, None, [] | [_]) =
+            (self.vars, self.terms, self.inputs, &self.width[..])
+        else {
+            bail!("--family {}", self.family.usage())
+        };
+        let usual = RandomTree::new(vars);
+        let (width, reads) =
+            (self.width.first().copied().unwrap_or(usual.width), self.reads.unwrap_or(usual.reads));
+        let mut named = NamedTree::new(
+            RandomTree { vars, width, reads, signed: self.signed }.draw(self.seed)?,
+            None,
+        );
+        named.probabilities = mdnf::Var::all(vars).map(|var| (var, 0.5)).collect();
+        destination.write(|out| format.write_tree(out, &named, Dialect::Standard))
     }
 
     /// `None` if the options given are not those of the family.

@@ -6,6 +6,7 @@ mod cliques;
 mod compare;
 mod completions;
 mod console;
+mod convert;
 mod exhaustion;
 mod files;
 mod fourier;
@@ -13,14 +14,16 @@ mod generate;
 mod in_order;
 mod learn;
 mod predict;
+mod probabilities;
+mod quantify;
 mod report;
 mod rows;
 mod sample;
-mod saving;
 mod score;
 mod stop;
 mod table;
 mod text;
+mod tree_report;
 mod verdict;
 
 use std::process::ExitCode;
@@ -47,17 +50,21 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Draw a random monotone DNF, or build one of a named family
+    /// Draw a random monotone DNF or fault tree, or build a DNF of a named family
     Generate(generate::Generate),
-    /// Draw random examples, labelled by a formula
+    /// Draw random examples, labelled by a formula or a tree
     Sample(sample::Sample),
-    /// Find a short formula for a table of examples
+    /// Find a short formula, or a tree of gates, for a table of examples
     Learn(learn::Learn),
     /// Print a model's label for each row of a table
     Predict(predict::Predict),
     /// Measure a model's accuracy on a labelled table
     Score(score::Score),
-    /// List the terms that two formulas share, and how often they disagree
+    /// Give the probability of a model's top event, its minimal cut sets and the importance of its events
+    Quantify(quantify::Quantify),
+    /// Save a model in another form, or draw it
+    Convert(convert::Convert),
+    /// List the terms or cut sets that two models share, and how often they disagree
     Compare(compare::Compare),
     /// Measure the conditions under which Algorithm A is sure to learn a formula
     Check(check::Check),
@@ -84,6 +91,8 @@ impl Cli {
             Command::Learn(command) => command.run(console),
             Command::Predict(command) => command.run(console),
             Command::Score(command) => command.run(console),
+            Command::Quantify(command) => command.run(console),
+            Command::Convert(command) => command.run(console),
             Command::Compare(command) => command.run(console),
             Command::Check(command) => command.run(console),
             Command::Fourier(command) => command.run(console),

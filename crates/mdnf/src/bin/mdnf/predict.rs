@@ -1,3 +1,4 @@
+use std::collections::HashMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -14,11 +15,11 @@ use crate::text::printable;
 #[derive(Args)]
 #[command(mut_arg("target", |target| target.help("A column of labels, to leave out")))]
 pub struct Predict {
-    /// A model.json, or a formula in DIMACS-DNF
+    /// A model.json, a formula or a fault tree
     model: PathBuf,
     #[command(flatten)]
     table: Table,
-    /// Also give the first term that holds for each row
+    /// Also give the first term that holds for each row, or a minimal cut set of a tree
     #[arg(long)]
     explain: bool,
     /// Print one JSON object
@@ -30,24 +31,26 @@ impl Predict {
     pub fn run(self, console: Console) -> Result<()> {
         let model = self.table.read_model(&self.model)?;
         let labels = [model.classes.negative(), model.classes.positive.clone()];
-        let (lines, explained) =
-            (labels.clone().map(|label| cell(&label) + "\n"), explanations(&model));
+        let (lines, mut explanations) =
+            (labels.clone().map(|label| cell(&label) + "\n"), Explanations::new(&model));
         // JSON gives the number of rows first, so it keeps a bit for each, and a term with --explain.
         let (mut classes, mut terms, mut text) = (Vec::new(), Vec::new(), Vec::new());
         self.table.for_each_batch(&model, Target::None, console, |data| {
             let place = |error: mdnf::table::Error| self.table.place(error.into(), data);
             let predicted = model.predict(&data.table).map_err(place)?;
-            let fired =
-                self.explain.then(|| model.fired(&data.table)).transpose().map_err(place)?;
-            let numbers =
-                fired.into_iter().flatten().map(|rule| rule.map_or(0, |rule| rule as u32 + 1));
+            let numbers = self
+                .explain
+                .then(|| explanations.numbers(&data.table))
+                .transpose()
+                .map_err(place)?;
+            let numbers = numbers.into_iter().flatten();
             text.clear();
             if self.json {
                 terms.extend(numbers);
                 classes.push(predicted);
             } else if self.explain {
                 numbers.for_each(|number| {
-                    text.extend_from_slice(explained[number as usize].as_bytes())
+                    text.extend_from_slice(explanations.lines[number as usize].as_bytes())
                 });
             } else {
                 predicted
@@ -58,7 +61,7 @@ impl Predict {
         })?;
         match self.json {
             true => console::print(|out| {
-                write_json(out, &labels, &classes, self.explain.then_some(&terms))
+                write_json(out, &labels, &classes, self.explain.then_some(&terms), &explanations)
             }),
             false => Ok(()),
         }
@@ -73,13 +76,57 @@ fn cell(text: &str) -> String {
     format!("{guard}{}", printable(text))
 }
 
-/// For no term and then for each: the label, the term's number and the term, with tabs between them.
-fn explanations(model: &Model) -> Vec<String> {
-    let (positive, negative) = (cell(&model.classes.positive), cell(&model.classes.negative()));
-    let line = |(rule, number)| {
-        format!("{positive}\t{number}\t{}\n", cell(&model.describe(rule).join(" & ")))
-    };
-    [format!("{negative}\t\t\n")].into_iter().chain(model.rules.iter().zip(1..).map(line)).collect()
+/// The terms of a model, or the cut sets of a tree as rows first show them, numbered from 1.
+struct Explanations<'a> {
+    model: &'a Model,
+    /// For no term and then for each: the label, the term's number and the term, with tabs between them.
+    lines: Vec<String>,
+    cut_sets: Vec<Vec<String>>,
+    known: HashMap<Vec<usize>, u32>,
+}
+
+impl<'a> Explanations<'a> {
+    fn new(model: &'a Model) -> Self {
+        let lines = vec![format!("{}\t\t\n", cell(&model.classes.negative()))];
+        let mut explanations = Self { model, lines, cut_sets: Vec::new(), known: HashMap::new() };
+        model.rules.iter().for_each(|rule| _ = explanations.add(&model.describe(rule)));
+        explanations
+    }
+
+    fn add(&mut self, conditions: &[String]) -> u32 {
+        let number = self.lines.len();
+        self.lines.push(format!(
+            "{}\t{number}\t{}\n",
+            cell(&self.model.classes.positive),
+            cell(&conditions.join(" & "))
+        ));
+        number as u32
+    }
+
+    /// For each row, the number of what holds there, or 0.
+    fn numbers(&mut self, table: &mdnf::Table) -> Result<Vec<u32>, mdnf::table::Error> {
+        let Some(gates) = &self.model.gates else {
+            return Ok(self
+                .model
+                .fired(table)?
+                .into_iter()
+                .map(|rule| rule.map_or(0, |rule| rule as u32 + 1))
+                .collect());
+        };
+        let sets = self.model.cut_sets_met(gates, table)?;
+        let mut number = |set: Vec<usize>| {
+            self.known.get(&set).copied().unwrap_or_else(|| {
+                let names = Vec::from_iter(
+                    set.iter().map(|&at| self.model.describe_condition(&gates.conditions[at])),
+                );
+                let number = self.add(&names);
+                self.cut_sets.push(names);
+                self.known.insert(set, number);
+                number
+            })
+        };
+        Ok(sets.into_iter().map(|set| set.map_or(0, &mut number)).collect())
+    }
 }
 
 /// Written as it goes: a JSON tree would take hundreds of times the memory.
@@ -88,6 +135,7 @@ fn write_json(
     labels: &[String; 2],
     classes: &[BitColumn],
     terms: Option<&[u32]>,
+    explanations: &Explanations,
 ) -> io::Result<()> {
     let are_numbers = labels.iter().all(|label| label.parse::<Number>().is_ok());
     let labels = labels.clone().map(|label| {
@@ -105,6 +153,13 @@ fn write_json(
             out,
             terms.iter().map(|&term| Value::from(Some(term).filter(|_| term > 0)).to_string()),
         )?;
+        if explanations.model.gates.is_some() {
+            write!(
+                out,
+                r#","cut_sets":{}"#,
+                printable_json(&Value::from(explanations.cut_sets.clone()).to_string())
+            )?;
+        }
     }
     writeln!(out, "}}")
 }

@@ -9,11 +9,13 @@ use mdnf::Ending;
 use mdnf::io::TableFile;
 use mdnf::learn::NearFit;
 use mdnf::table::{Evidence, Rule};
+use mdnf::tree::CutSets;
 use serde_json::{Value, json};
 
 use crate::algorithm::Found;
 use crate::console::Console;
 use crate::text::{counted, percent, printable};
+use crate::tree_report::{count_to_json, cut_set_sizes, gates_to_json, list_gates};
 use crate::verdict::{self, Remark, Verdict};
 
 /// The report of a long formula that was saved lists this many terms from each end.
@@ -23,6 +25,8 @@ const TERMS_AT_EACH_END: usize = 10;
 pub struct Outcome {
     pub data: TableFile,
     pub learned: Found,
+    /// For a tree.
+    pub cut_sets: Option<Result<CutSets, mdnf::tree::Error>>,
     pub verdict: Verdict,
     /// The lines of the misfit rows, if they were asked for.
     pub suspects: Option<Vec<Value>>,
@@ -37,6 +41,9 @@ impl Outcome {
         if let Some(value) = model.as_constant() {
             let label = if value { positive } else { printable(&classes.negative()) };
             writeln!(out, "{target} = {label} always")?;
+        } else if model.gates.is_some() {
+            writeln!(out, "{target} = {positive} when the first of these gates holds:\n")?;
+            list_gates(out, model, is_saved)?;
         } else {
             writeln!(out, "{target} = {positive} when any of these holds:\n")?;
             self.list_terms(out, is_saved)?;
@@ -47,6 +54,10 @@ impl Outcome {
             writeln!(out, "{headline}")?;
         }
         self.report_fit(out)?;
+        if let Some(cut_sets) = self.cut_sets.as_ref().filter(|_| model.as_constant().is_none()) {
+            let advice = if cut_sets.is_err() { " `mdnf quantify` has a higher one." } else { "" };
+            writeln!(out, "{}{advice}", cut_set_sizes(cut_sets))?;
+        }
         self.report_trust(out)?;
         self.report_cross_validation(out)?;
         match self.suspects.as_deref() {
@@ -124,8 +135,9 @@ impl Outcome {
 
     fn report_fit(&self, out: &mut dyn Write) -> io::Result<()> {
         let Found { model, fit, .. } = &self.learned;
-        let terms = counted(model.rules.len(), "term");
-        let literals = counted(model.conditions(), "literal");
+        let [term, literal] = self.learned.nouns();
+        let (terms, literals) =
+            (counted(model.parts(), term), counted(model.conditions(), literal));
         let examples = counted(
             fit.examples,
             if self.data.table.weight_unit().is_some() {
@@ -156,7 +168,13 @@ impl Outcome {
 
     fn report_trust(&self, out: &mut dyn Write) -> io::Result<()> {
         let Some(trust) = self.learned.trust else { return Ok(()) };
-        if trust.weak_terms > 0 {
+        if trust.weak_terms > 0 && self.cut_sets.is_some() {
+            writeln!(
+                out,
+                "{} (?) may be wrong, for resting on few rows.",
+                counted(trust.weak_terms, "weak input")
+            )?;
+        } else if trust.weak_terms > 0 {
             let weak = counted(trust.weak_terms, "weak term");
             writeln!(
                 out,
@@ -197,9 +215,10 @@ impl Outcome {
 
     fn report_cross_validation(&self, out: &mut dyn Write) -> io::Result<()> {
         let Some(run) = &self.learned.cross_validation else { return Ok(()) };
+        let [term, literal] = self.learned.nouns();
         writeln!(
             out,
-            "{}-fold cross-validation: accuracy {}, with {:.1} terms and {:.1} literals on average.",
+            "{}-fold cross-validation: accuracy {}, with {:.1} {term}s and {:.1} {literal}s on average.",
             run.folds.len(),
             percent(run.confusion().accuracy()),
             run.mean_rules(),
@@ -250,7 +269,7 @@ impl Outcome {
                 "literals": run.mean_conditions(),
             })
         });
-        json!({
+        let mut object = json!({
             "terms": model.rules.len(),
             "literals": model.conditions(),
             "rows": self.data.table.rows(),
@@ -287,6 +306,18 @@ impl Outcome {
             "formula": Value::from_iter(model.rules.iter().map(entry)),
             "other_rules": Value::from_iter(model.other_rules.iter().map(entry)),
             "baseline": model.baseline,
-        })
+        });
+        if let Some(gates) = &model.gates {
+            let cut_sets = self.cut_sets.as_ref().and_then(|sets| sets.as_ref().ok());
+            object["gates"] = model.parts().into();
+            object["gate_inputs"] = model.conditions().into();
+            object["events"] = model.to_tree().tree.events().len().into();
+            object["cut_sets"] = cut_sets.map(|sets| count_to_json(sets.count())).into();
+            object["cut_sets_by_size"] = cut_sets
+                .map(|sets| Value::from_iter(sets.count_by_size().into_iter().map(count_to_json)))
+                .into();
+            object["tree"] = gates_to_json(model, gates);
+        }
+        object
     }
 }

@@ -3,27 +3,27 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use clap::Args;
 use indicatif::ProgressBar;
-use mdnf::Oracle;
-use mdnf::io::{CsvWriter, NamedDnf};
+use mdnf::io::{CsvWriter, Stored, ending};
 use mdnf::random::ExampleOracle;
+use mdnf::{NamedTree, Oracle};
 
 use crate::console::Console;
 use crate::files::{self, Destination};
-use crate::saving::ending;
+use crate::probabilities::{self, Probabilities};
 
 /// The cells drawn at a time, at a bit each: all that is held of a sample of any length.
 const BATCH_CELLS: usize = 1 << 27;
 
 #[derive(Args)]
+#[command(mut_arg("bias", |bias| bias.help("The chance that a variable is 1 [default: the model's own, else 0.5]")))]
 pub struct Sample {
-    /// The formula that gives the labels, in DIMACS-DNF or PLA
+    /// What gives the labels: a formula, a fault tree, or a model.json over flags
     formula: PathBuf,
     /// Number of examples
     #[arg(long, value_name = "M")]
     rows: u64,
-    /// The chance that a variable is 1
-    #[arg(long, value_name = "P", default_value_t = 0.5, allow_negative_numbers = true)]
-    bias: f64,
+    #[command(flatten)]
+    probabilities: Probabilities,
     /// The chance that a label is flipped
     #[arg(long, value_name = "E", default_value_t = 0.0, allow_negative_numbers = true)]
     noise: f64,
@@ -37,16 +37,35 @@ pub struct Sample {
 
 impl Sample {
     pub fn run(self, console: Console) -> Result<()> {
-        let destination = Destination::open(&self.output, &[&self.formula])?;
+        let inputs = Vec::from_iter(
+            self.probabilities.probabilities.as_deref().into_iter().chain([self.formula.as_path()]),
+        );
+        let destination = Destination::open(&self.output, &inputs)?;
         if let Some(other) = ending(&self.output).filter(|&ending| ending != "csv") {
             bail!(
                 "{}: examples cannot be saved as .{other}; end the name in .csv",
                 self.output.display()
             );
         }
-        let NamedDnf { formula, names } = files::read_formula(&self.formula)?;
-        let mut oracle =
-            ExampleOracle::new(formula, self.seed).with_bias(self.bias)?.with_noise(self.noise)?;
+        let stored = files::read_stored(&self.formula)?;
+        if matches!(&stored, Stored::Model(model) if !model.is_over_flags()) {
+            bail!(
+                "{}: examples are drawn only for models over flags",
+                files::input_name(&self.formula)
+            );
+        }
+        let mut named = stored.into_tree();
+        self.probabilities.apply(&mut named, &self.formula, console)?;
+        probabilities::require(
+            &named,
+            &Vec::from_iter(named.failure_rates.keys().copied()),
+            &self.formula,
+            "--mission-time",
+        )?;
+        let NamedTree { tree, names, probabilities, .. } = named;
+        let oracle = ExampleOracle::of_tree(tree, self.seed)
+            .with_bias(self.probabilities.bias.unwrap_or(0.5))?;
+        let mut oracle = oracle.with_probabilities(probabilities)?.with_noise(self.noise)?;
         // On standard output a bar would mix with the rows, or with the next command's own bar.
         let bar = if files::is_standard_stream(&self.output) {
             ProgressBar::hidden()

@@ -21,7 +21,7 @@ use crate::text::{counted, percent, printable};
     target.help("The column of labels, by name or position from 1 [default: the model's, else the last]")
 }))]
 pub struct Score {
-    /// A model.json, or a formula in DIMACS-DNF
+    /// A model.json, a formula or a fault tree
     model: PathBuf,
     #[command(flatten)]
     table: Table,

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 pub use mdnf::io::printable;
-use mdnf::{Term, Var};
+use mdnf::{Literal, NamedTree, Term, Var};
 
 /// The names of a term's variables. One that has none is `x1`, `x2` and so on.
 pub fn names_in(term: &Term, names: &[String]) -> Vec<String> {
@@ -23,6 +23,16 @@ pub fn conjunction(names: &[String]) -> String {
         }
     };
     names.iter().map(shown).join(" & ")
+}
+
+/// An AND of the events of `named`, and their negations.
+pub fn signed_conjunction(literals: impl Iterator<Item = Literal>, named: &NamedTree) -> String {
+    let shown = |Literal { var, negated }| {
+        format!("{}{}", if negated { "not " } else { "" }, conjunction(&[named.name(var)]))
+    };
+    Some(literals.map(shown).join(" & "))
+        .filter(|text| !text.is_empty())
+        .unwrap_or_else(|| conjunction(&[]))
 }
 
 /// "1 term", "2 terms".

@@ -137,8 +137,9 @@ fn no_structure_advice(found: &Found, data: &TableFile) -> String {
 /// Whether more rows are needed: a JSON value and a sentence. An unfinished search cannot tell.
 pub fn on_rows(found: &Found) -> Option<(&'static str, String)> {
     let trust = found.trust?;
+    let term = if found.model.gates.is_some() { "branch" } else { "term" };
     let unseen = format!(
-        "a term with under {} of the positives could have gone unseen",
+        "a {term} with under {} of the positives could have gone unseen",
         percent(trust.rarest_seen)
     );
     Some(match trust.rows {
@@ -155,7 +156,7 @@ pub fn on_rows(found: &Found) -> Option<(&'static str, String)> {
             ("more_would_help", format!("More rows would help: {unseen}."))
         }
         Sufficiency::MoreWouldHelp => {
-            ("more_would_help", "More rows would help: any term could have gone unseen.".into())
+            ("more_would_help", format!("More rows would help: any {term} could have gone unseen."))
         }
         Sufficiency::TooFew => {
             ("too_few", "More rows are needed before this result can be trusted.".into())

@@ -23,6 +23,9 @@ pub struct Choice {
     /// The label that the formula describes [default: 1, true or yes, else the simpler class]
     #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
     positive: Option<String>,
+    /// For auto: find a tree of AND, OR and k-of-n gates, and with it the cut sets that no row shows alone
+    #[arg(long, conflicts_with_all = ["max_terms", "max_width"])]
+    tree: bool,
     /// Forbid negations
     #[arg(long)]
     monotone: bool,
@@ -81,6 +84,7 @@ impl Choice {
             ("--time-limit", self.time_limit.is_some()),
             ("--max-terms", self.max_terms.is_some()),
             ("--max-width", self.max_width.is_some()),
+            ("--tree", self.tree),
             ("--exact", self.exact),
             ("--cv", self.cv.is_some()),
         ];
@@ -108,6 +112,7 @@ impl Choice {
                         positive: self.positive.clone(),
                         monotone: self.monotone,
                     },
+                    tree: self.tree,
                     time_limit: self.time_limit.map(duration).transpose()?,
                     folds: self.cv.map(|folds| folds as usize),
                     seed,

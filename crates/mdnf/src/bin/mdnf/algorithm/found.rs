@@ -3,7 +3,7 @@
 use mdnf::learn::paper::{self, Accuracy, Bias, Parameters, Shortfall, find_bias};
 use mdnf::learn::{CalibratedRun, NearFit, Trust};
 use mdnf::table::{Encoding, Note};
-use mdnf::{CrossValidation, Dnf, Ending, Fit, Fitted, Learned, Model, SignedDnf, named_model};
+use mdnf::{CrossValidation, Dnf, Ending, Fit, Fitted, Learned, Model, named_model};
 use serde_json::{Value, json};
 
 use crate::text::{counted, names_in, percent};
@@ -11,8 +11,6 @@ use crate::text::{counted, names_in, percent};
 /// What any learner found.
 pub struct Found {
     pub model: Model,
-    /// The model's rules over bit columns, which are the table's own if it is of zeros and ones.
-    pub formula: SignedDnf,
     /// Whether neither the user nor the labels said which class is positive.
     pub chose_class: bool,
     pub column_notes: Vec<Note>,
@@ -33,6 +31,11 @@ pub struct Found {
 }
 
 impl Found {
+    /// What the model's parts are called, and their conditions.
+    pub fn nouns(&self) -> [&'static str; 2] {
+        if self.model.gates.is_some() { ["gate", "input"] } else { ["term", "literal"] }
+    }
+
     fn measured(formula: Dnf, encoding: &Encoding) -> Self {
         let fit = Fit::measure(&formula, encoding.sample());
         let ending = (fit.error() == 0.0).then(|| match formula.as_constant() {
@@ -42,7 +45,6 @@ impl Found {
         let formula = formula.into();
         Self {
             model: named_model(encoding, &formula, &fit),
-            formula,
             chose_class: false,
             column_notes: encoding.notes().into(),
             cross_validation: None,
@@ -59,13 +61,14 @@ impl Found {
     }
 }
 
-pub(super) fn auto(
-    fitted: Fitted,
+pub(super) fn auto<Formula>(
+    fitted: Fitted<Formula>,
     is_monotone: bool,
     cross_validation: Option<CrossValidation>,
 ) -> Found {
     let Fitted { model, learned, chose_class, notes, .. } = fitted;
-    let Learned { formula, fit, ending, trust, near_fit, weighted_error, .. } = learned;
+    let note = learned.suggests_tree().then(|| "these terms come in families and many are weak, as the cut sets of a fault tree are; try --tree".into());
+    let Learned { fit, ending, trust, near_fit, weighted_error, .. } = learned;
     let is_cut_short = cross_validation
         .iter()
         .flat_map(|run| &run.folds)
@@ -73,7 +76,6 @@ pub(super) fn auto(
     let warning = "the cross-validation was cut short, so its accuracy may be too low";
     Found {
         model,
-        formula,
         chose_class,
         column_notes: notes,
         cross_validation,
@@ -84,7 +86,7 @@ pub(super) fn auto(
         weighted_error,
         is_monotone,
         details: json!({"name": "auto"}),
-        note: None,
+        note,
         warnings: Vec::from_iter(is_cut_short.then(|| warning.into())),
     }
 }

@@ -22,8 +22,17 @@ use crate::text::counted;
 
 /// A learner whose options have been checked.
 pub enum Algorithm {
-    Auto { fitter: Fitter, time_limit: Option<Duration>, folds: Option<usize>, seed: u64 },
-    Published { method: Method, positive: Option<String> },
+    Auto {
+        fitter: Fitter,
+        tree: bool,
+        time_limit: Option<Duration>,
+        folds: Option<usize>,
+        seed: u64,
+    },
+    Published {
+        method: Method,
+        positive: Option<String>,
+    },
 }
 
 /// The paper's learners, which never negate.
@@ -43,17 +52,27 @@ impl Algorithm {
             }
             ControlFlow::Continue(())
         };
+        let part = if matches!(self, Self::Auto { tree: true, .. }) { "gate" } else { "term" };
         let watch = |&Progress { terms, explained, positives, .. }: &Progress| {
-            show(explained as u64, positives as u64, &|| counted(terms, "term"))
+            show(explained as u64, positives as u64, &|| counted(terms, part))
         };
         let (method, positive) = match *self {
             Self::Published { ref method, ref positive } => (method, positive.as_deref()),
-            Self::Auto { ref fitter, time_limit, folds, seed } => {
+            Self::Auto { ref fitter, tree, time_limit, folds, seed } => {
                 folds.map(|folds| CrossValidation::check(folds, table)).transpose()?;
                 let stop = Stop::after(time_limit)?;
                 let watch = |now: &Progress| {
                     if stop.is_due() { ControlFlow::Break(()) } else { watch(now) }
                 };
+                if tree {
+                    let fitted = fitter.fit_tree_watched(table, watch)?;
+                    let validate = |folds| fitter.cross_validate_tree(table, folds, seed, watch);
+                    return Ok(found::auto(
+                        fitted,
+                        fitter.monotone,
+                        folds.map(validate).transpose()?,
+                    ));
+                }
                 let fitted = fitter.fit_watched(table, watch)?;
                 let validate = |folds| fitter.cross_validate(table, folds, seed, watch);
                 return Ok(found::auto(fitted, fitter.monotone, folds.map(validate).transpose()?));
@@ -63,7 +82,7 @@ impl Algorithm {
         let chose_class = choices.len() > 1;
         let encoding = Encoding::new(table, choices.remove(0), true)?;
         let sample = encoding.sample();
-        let found = match *method {
+        let mut found = match *method {
             Method::Calibrated { degree } => {
                 found::calibrated(Calibrated::new(degree)?.learn(sample, watch)?, degree, &encoding)
             }
@@ -82,6 +101,7 @@ impl Algorithm {
                 found::paper(run, parameters, guesses, accuracy, &encoding)
             }
         };
+        found.model.measure_events(table)?;
         Ok(Found { chose_class, ..found })
     }
 }

@@ -1,0 +1,90 @@
+//! The code length of the labels under a circuit, in nats. It is that of the search for terms, for one rule.
+
+use libm::log;
+
+use super::config::CONFIG;
+use super::pool::Pool;
+use crate::search::{TERMS_CONFIG, price_of_noise};
+
+/// The evidence by the circuit's output, and then by label.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Confusion(pub(super) [[f64; 2]; 2]);
+
+impl Confusion {
+    pub(super) fn new(pool: &Pool, output: &[u64]) -> Self {
+        let mut cells = [[0.0; 2]; 2];
+        for row in 0..64 * output.len() {
+            let cell = &mut cells[(output[row / 64] >> (row % 64) & 1) as usize];
+            *cell = cell.map(|weight| weight + f64::from(pool.ties[row]));
+            cell[usize::from(pool.labels.get(row))] += f64::from(pool.weights[row]);
+        }
+        Self(cells)
+    }
+
+    pub(super) fn errors(&self) -> f64 {
+        // Sums of fractions leave a little over.
+        Some(self.0[0][1] + self.0[1][0]).filter(|&errors| errors > 1e-6).unwrap_or(0.0)
+    }
+
+    fn right(&self) -> f64 {
+        self.0[0][0] + self.0[1][1]
+    }
+
+    /// That of the constant that is right more often.
+    pub(super) fn of_constant(&self) -> Self {
+        let labels = [0, 1].map(|label| self.0[0][label] + self.0[1][label]);
+        Self(if labels[1] > labels[0] { [[0.0; 2], labels] } else { [labels, [0.0; 2]] })
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Objective {
+    /// Whether the labels are known to be right.
+    exact: bool,
+    /// What it costs to say that there is noise at all.
+    noise_price: f64,
+}
+
+impl Objective {
+    pub(super) fn new(exact: bool, pool: &Pool) -> Self {
+        Self { exact, noise_price: price_of_noise(pool.len(), pool.agreeing_copies) }
+    }
+
+    pub(super) fn loss(self, confusion: &Confusion) -> f64 {
+        let errors = confusion.errors();
+        if self.exact {
+            return CONFIG.exact_loss * errors;
+        }
+        let under_rates: f64 = confusion.0.into_iter().map(code_length).sum();
+        let of_errors = code_length([confusion.right().max(errors), errors]);
+        blend(under_rates, of_errors) + self.noise_price * errors.min(1.0)
+    }
+
+    /// By label, what one more error costs. Moves are judged by these slopes, which have a floor: near
+    /// chance the loss is flat, and nothing would grow.
+    pub(super) fn slopes(self, confusion: &Confusion) -> [f64; 2] {
+        let (errors, cells) = (confusion.errors(), confusion.0);
+        let chance = |output: usize, label: usize| {
+            (cells[output][label] + 0.5) / (cells[output][0] + cells[output][1] + 1.0)
+        };
+        let of_errors = log((confusion.right() + 0.5) / (errors + 0.5));
+        [0, 1].map(|label| match self.exact {
+            true => CONFIG.exact_loss,
+            false => {
+                blend(log(chance(label, label) / chance(1 - label, label)), of_errors)
+                    .max(CONFIG.least_slope)
+                    + self.noise_price / (errors + 1.0)
+            }
+        })
+    }
+}
+
+fn blend(under_rates: f64, of_errors: f64) -> f64 {
+    let weight = TERMS_CONFIG.error_weight;
+    (under_rates + weight * of_errors) / (1.0 + weight)
+}
+
+/// Of so many of each of two values, at their Krichevsky-Trofimov estimates.
+fn code_length(counts: [f64; 2]) -> f64 {
+    counts.iter().map(|count| -count * log((count + 0.5) / (counts[0] + counts[1] + 1.0))).sum()
+}

@@ -1,0 +1,236 @@
+//! Fault trees: their files, figures and examples.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use mdnf::io::{Dialect, Format, Output, open, read_stored};
+use mdnf::random::{ExampleOracle, RandomTree};
+use mdnf::table::NamedTree;
+use mdnf::tree::{CutSets, Importance, LISTING_LIMIT};
+use mdnf::{EventLog, ModelComparison, Var, leading_cut_sets, probability_of};
+use pyo3::prelude::*;
+
+use crate::cells::Table;
+use crate::formula::{Examples, draw};
+use crate::model::Model;
+use crate::work::{invalid, invalid_table, run};
+
+#[pyclass(frozen, module = "mdnf._native")]
+pub struct Tree(pub Arc<NamedTree>);
+
+/// The names in a cut set, and its probability.
+type CutSet = (Vec<String>, Option<f64>);
+/// A name, its probability, Birnbaum, Fussell-Vesely, RAW and RRW.
+type Event = (String, f64, f64, f64, f64, f64);
+/// Two names, and the share of rows with both, as observed and as by chance.
+type Pair = ([String; 2], f64, f64);
+/// How many cut sets there are, and the leading ones.
+type Counted = (f64, Vec<CutSet>);
+/// Whether they are equivalent, the shared, missing and extra cut sets, the uniform disagreement, and
+/// the probabilities of each top event and of each alone.
+type Compared = (bool, Option<[Counted; 3]>, f64, Option<[f64; 4]>);
+
+#[pymethods]
+impl Tree {
+    #[new]
+    fn new(text: &[u8]) -> PyResult<Self> {
+        Ok(Self(read_stored(text).map_err(invalid)?.into_tree().into()))
+    }
+
+    /// Open-PSA holds all of a tree.
+    fn __getnewargs__(&self) -> PyResult<(Vec<u8>,)> {
+        Ok((self.text("a.xml".into())?.into_bytes(),))
+    }
+
+    #[staticmethod]
+    fn load(path: PathBuf) -> PyResult<Self> {
+        // For the error that Python gives for a file that cannot be opened.
+        std::fs::metadata(&path)?;
+        let stored = open(&path)
+            .and_then(read_stored)
+            .map_err(|error| invalid(error.in_file(path.display())))?;
+        Ok(Self(stored.into_tree().into()))
+    }
+
+    #[staticmethod]
+    fn random(vars: usize, width: usize, reads: usize, signed: bool, seed: u64) -> PyResult<Self> {
+        Ok(Self(
+            NamedTree::new(
+                RandomTree { vars, width, reads, signed }.draw(seed).map_err(invalid)?,
+                None,
+            )
+            .into(),
+        ))
+    }
+
+    /// In the format that the ending of `path` asks for.
+    fn text(&self, path: PathBuf) -> PyResult<String> {
+        let mut text = Vec::new();
+        Format::named(&path)
+            .map_err(invalid)?
+            .write_tree(&mut text, &self.0, Dialect::Standard)
+            .map_err(invalid)?;
+        String::from_utf8(text).map_err(invalid)
+    }
+
+    fn save(&self, path: PathBuf) -> PyResult<()> {
+        save(path.clone(), self.text(path)?.as_bytes())
+    }
+
+    fn model(&self) -> Model {
+        let named =
+            NamedTree { gate_names: Some(self.0.distinct_gate_names()), ..(*self.0).clone() };
+        Model(mdnf::Model::from_tree(&named).into())
+    }
+
+    /// Each variable's name and probability.
+    fn events(&self) -> Vec<(String, Option<f64>)> {
+        Var::all(self.0.tree.vars())
+            .map(|var| (self.0.name(var), self.0.probabilities.get(&var).copied()))
+            .collect()
+    }
+
+    /// The numbers of gates and of their inputs.
+    fn size(&self) -> (usize, usize) {
+        (self.0.tree.gates().len(), self.0.tree.inputs().count())
+    }
+
+    fn with_probabilities(
+        &self,
+        probabilities: Vec<(String, f64)>,
+        mission_time: Option<f64>,
+    ) -> PyResult<Self> {
+        let mut named = (*self.0).clone();
+        mission_time.into_iter().for_each(|time| named.set_mission_time(time));
+        match named.set_probabilities(probabilities).first() {
+            Some(name) => Err(invalid(format_args!("the tree has no event {name:?}"))),
+            None => Ok(Self(named.into())),
+        }
+    }
+
+    /// The tree at the probabilities in `table`, the rate of its top event there, and
+    /// the dependent pairs. `model` is what the tree came from.
+    fn measured(
+        &self,
+        py: Python<'_>,
+        model: &Model,
+        table: &Table,
+        threads: usize,
+    ) -> PyResult<(Self, f64, Vec<Pair>)> {
+        let (mut named, model, table) = ((*self.0).clone(), model.0.clone(), table.0.clone());
+        run(py, threads, move |_| {
+            let mut log = EventLog::default();
+            log.add(&model, &table).map_err(invalid_table)?;
+            log.probabilities().for_each(|(var, chance)| named.set_probability(var, chance));
+            let pairs = log
+                .dependences()
+                .into_iter()
+                .map(|pair| (pair.events.map(|var| named.name(var)), pair.observed, pair.expected));
+            let pairs = pairs.collect();
+            Ok((Self(named.into()), log.predicted_rate(), pairs))
+        })
+    }
+
+    fn count_by_size(&self, py: Python<'_>) -> PyResult<Vec<f64>> {
+        let named = self.0.clone();
+        run(py, 1, move |_| Ok(named.tree.cut_sets().map_err(invalid)?.count_by_size()))
+    }
+
+    fn cut_sets(&self, py: Python<'_>, most: Option<usize>) -> PyResult<Vec<CutSet>> {
+        let named = self.0.clone();
+        run(py, 1, move |_| {
+            let sets = named.tree.cut_sets().map_err(invalid)?;
+            if most.is_none_or(|most| most > LISTING_LIMIT) && sets.count() > LISTING_LIMIT as f64 {
+                return Err(invalid(mdnf::tree::Error::TooManyCutSets(sets.count())));
+            }
+            Ok(counted(&named, &named.tree, &sets, most.unwrap_or(LISTING_LIMIT)).1)
+        })
+    }
+
+    fn quantify(
+        &self,
+        py: Python<'_>,
+        most: usize,
+    ) -> PyResult<(f64, Option<Counted>, Vec<Event>)> {
+        let named = self.0.clone();
+        require(&named, named.unknown_events().first())?;
+        run(py, 1, move |_| {
+            let mut found =
+                named.tree.quantify(|var| named.probabilities[&var]).map_err(invalid)?;
+            Importance::rank(&mut found.events);
+            let event = |at: &Importance| {
+                (named.name(at.var), at.probability, at.birnbaum, at.fussell_vesely, at.raw, at.rrw)
+            };
+            let cut_sets =
+                found.cut_sets.ok().map(|sets| counted(&named, &named.tree, &sets, most));
+            Ok((found.probability, cut_sets, found.events.iter().map(event).collect()))
+        })
+    }
+
+    fn compare(
+        &self,
+        py: Python<'_>,
+        other: &Self,
+        most: usize,
+        threads: usize,
+    ) -> PyResult<Compared> {
+        let (named, other) = (*self.0).clone().aligned((*other.0).clone()).map_err(invalid)?;
+        run(py, threads, move |_| {
+            let found = ModelComparison::new(&named, &other, 0);
+            let sets = found.cut_sets.as_ref().ok().map(|sets| {
+                [&sets.shared, &sets.missing, &sets.extra]
+                    .map(|sets| counted(&named, &other, sets, most))
+            });
+            let weighted =
+                found.weighted.map(|at| [at.reference, at.other, at.only_reference, at.only_other]);
+            Ok((found.is_equivalent(), sets, found.uniform.rate(), weighted))
+        })
+    }
+
+    fn sample<'py>(
+        &self,
+        py: Python<'py>,
+        rows: usize,
+        noise: f64,
+        seed: u64,
+        threads: usize,
+    ) -> PyResult<Examples<'py>> {
+        require(&self.0, self.0.failure_rates.keys().next())?;
+        let oracle = ExampleOracle::of_tree(self.0.tree.clone(), seed)
+            .with_probabilities(self.0.probabilities.clone());
+        draw(
+            py,
+            oracle.and_then(|oracle| oracle.with_noise(noise)).map_err(invalid)?,
+            rows,
+            threads,
+        )
+    }
+}
+
+/// Writes the file whole or not at all.
+pub fn save(path: PathBuf, text: &[u8]) -> PyResult<()> {
+    let mut file = Output::create(path)?;
+    std::io::Write::write_all(&mut file, text)?;
+    Ok(file.finish()?)
+}
+
+fn counted(named: &NamedTree, other: &mdnf::Tree, sets: &CutSets, most: usize) -> Counted {
+    let leading =
+        leading_cut_sets(sets, most.min(LISTING_LIMIT), probability_of(named, other)).into_iter();
+    (
+        sets.count(),
+        leading
+            .map(|(set, chance)| (named.literal_names(set.literals().iter().copied()), chance))
+            .collect(),
+    )
+}
+
+fn require(named: &NamedTree, unknown: Option<&Var>) -> PyResult<()> {
+    let Some(&var) = unknown else { return Ok(()) };
+    let lack = if named.failure_rates.contains_key(&var) {
+        "a failure rate, and needs a mission_time"
+    } else {
+        "no probability"
+    };
+    Err(invalid(format_args!("the event {:?} has {lack}; see with_probabilities", named.name(var))))
+}
