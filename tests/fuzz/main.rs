@@ -6,8 +6,8 @@ mod mutate;
 
 use mdnf::fourier::Accumulator;
 use mdnf::io::{
-    COLUMN_LIMIT, CsvOptions, Target, read_dnf, read_graph, read_model, read_table, write_dnf,
-    write_model, write_pla, write_sql,
+    COLUMN_LIMIT, CsvOptions, Dialect, Format, Target, read_dnf, read_graph, read_model,
+    read_probabilities, read_stored, read_table, write_dnf, write_model, write_pla, write_sql,
 };
 use mdnf::table::Kind;
 
@@ -130,6 +130,41 @@ fn model() {
         let chances = model.probabilities(&table).map_err(|error| error.to_string())?;
         assert!(chances.iter().all(|chance| (0.0..=1.0).contains(chance)), "{chances:?}");
         Ok(format!("{:?} {}", model.fired(&table), model.score(&table).is_ok()))
+    });
+}
+
+#[test]
+fn fault_tree() {
+    let open_psa = "<?xml version='1.0'?>\n<opsa-mef><define-fault-tree name='t'>\n<define-gate name='t'><atleast min='2'><gate name='g'/>\n\
+        <not><event name='a'/></not><basic-event name='b'/></atleast></define-gate>\n<define-gate name='g'><xor><event name='a'/><house-event name='h'/></xor></define-gate>\n\
+        </define-fault-tree><define-house-event name='h'><constant value='false'/></define-house-event>\n\
+        <define-parameter name='p'><float value='0.5'/></define-parameter>\n<define-basic-event name='a'><parameter name='p'/></define-basic-event>\n</opsa-mef>";
+    let galileo = "toplevel \"T\"; // top\n\"T\" 2of3 \"A\" G _x0020_;\nG and A B;\nA prob=0.1 dorm=0;\nB prob=1e-3; /* b */\n_x0020_;\n";
+    let mut model = Vec::new();
+    write_model(&mut model, &read_model(galileo.as_bytes()).unwrap()).unwrap();
+    fuzz("fault_tree", &[open_psa.as_bytes(), galileo.as_bytes(), &model], |bytes| {
+        let stored = read_stored(bytes).map_err(refusal)?;
+        let (named, model) = (stored.clone().into_tree(), stored.into_model());
+        model.describe_gates();
+        for format in [Format::OpenPsa, Format::Galileo, Format::Model, Format::Html, Format::Sql] {
+            let mut text = Vec::new();
+            if format.write(&mut text, &model, Dialect::Standard).is_ok()
+                && ![Format::Html, Format::Sql].contains(&format)
+            {
+                let back = read_stored(&text[..]).unwrap().into_tree();
+                assert_eq!(back.tree.is_equivalent(&named.tree), Ok(true));
+            }
+        }
+        Ok(format!("{} gates", named.tree.gates().len()))
+    });
+}
+
+#[test]
+fn probabilities() {
+    fuzz("probabilities", &["event,p\n\"a, b\",0.5\nc,1e-3\n", "a;0,5\r\nb;3%\r\n"], |bytes| {
+        let read = read_probabilities(bytes).map_err(refusal)?;
+        assert!(read.iter().all(|event| (0.0..=1.0).contains(&event.1)));
+        Ok(format!("{} events", read.len()))
     });
 }
 

@@ -6,9 +6,9 @@ use std::ops::Add;
 use itertools::Itertools;
 use mdnf_core::{Cube, Literal, SignedDnf, Term, Var};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::diagram::{Diagram, Node, order};
+use crate::diagram::{Diagram, Node, Purpose, compile};
 use crate::family::{EMPTY, Families, UNIT};
 use crate::{Error, NODE_LIMIT, Tree};
 
@@ -51,8 +51,7 @@ impl Tree {
     /// # Errors
     /// If a decision diagram is past a limit.
     pub fn cut_sets_within(&self, nodes: usize) -> Result<CutSets, Error> {
-        let mut solver = Solver::new(&[self], nodes.min(NODE_LIMIT));
-        let root = solver.solve(self)?;
+        let (solver, [root]) = Solver::solve([self], nodes.min(NODE_LIMIT))?;
         Ok(solver.cut_sets(root))
     }
 
@@ -70,8 +69,7 @@ impl Tree {
     /// # Errors
     /// If a decision diagram is past a limit.
     pub fn compare(&self, other: &Self) -> Result<CutSetComparison, Error> {
-        let mut solver = Solver::new(&[self, other], NODE_LIMIT);
-        let (ours, theirs) = (solver.solve(self)?, solver.solve(other)?);
+        let (mut solver, [ours, theirs]) = Solver::solve([self, other], NODE_LIMIT)?;
         let (missing, extra) =
             (solver.families.difference(ours, theirs)?, solver.families.difference(theirs, ours)?);
         let shared = solver.families.difference(ours, missing)?;
@@ -89,36 +87,30 @@ pub(crate) struct Solver {
 }
 
 impl Solver {
-    pub(crate) fn new(trees: &[&Tree], limit: usize) -> Self {
-        let used = FxHashSet::from_iter(trees.iter().flat_map(|tree| tree.literals()));
-        let signs = |var| [false, true].map(|negated| Literal { var, negated });
-        Self {
-            vars: trees.iter().map(|tree| tree.vars()).max().unwrap_or(0),
-            literals: order(trees)
-                .into_iter()
-                .flat_map(signs)
-                .filter(|literal| used.contains(literal))
-                .collect(),
-            families: Families::new(limit),
-        }
+    pub(crate) fn new(vars: usize, literals: Vec<Literal>, limit: usize) -> Self {
+        Self { vars, literals, families: Families::new(limit) }
     }
 
-    pub(crate) fn solve(&mut self, tree: &Tree) -> Result<u32, Error> {
-        let levels = FxHashMap::from_iter(self.literals.iter().copied().zip(0..));
-        // Terms need only be reduced, and their binary diagram can be vast.
-        if let Some(formula) = tree.as_formula() {
+    /// Also gives the family of each tree.
+    fn solve<const N: usize>(trees: [&Tree; N], limit: usize) -> Result<(Self, [u32; N]), Error> {
+        let (literals, diagrams) = compile(&trees, Purpose::CutSets, limit)?;
+        let levels = FxHashMap::from_iter(literals.iter().copied().zip(0..));
+        let mut solver =
+            Self::new(trees.iter().map(|tree| tree.vars()).max().unwrap_or(0), literals, limit);
+        let (mut diagrams, mut roots) = (diagrams.iter(), [EMPTY; N]);
+        for (tree, root) in trees.iter().zip(&mut roots) {
             let set = |term| {
                 Literal::of_term(term).map(|literal| levels[&literal]).sorted_unstable().collect()
             };
-            return self.families.of_sets(formula.reduce().terms().iter().map(set).collect());
+            // Terms need only be reduced, and their binary diagram can be vast.
+            *root = match tree.as_formula() {
+                Some(formula) => {
+                    solver.families.of_sets(formula.reduce().terms().iter().map(set).collect())
+                }
+                None => solver.minimal_solutions(diagrams.next().expect("each other tree has one")),
+            }?;
         }
-        let coherent =
-            tree.renamed(levels.len(), |literal| Var::new(levels[&literal] as usize).into())?;
-        self.minimal_solutions(&Diagram::new(
-            &coherent,
-            Var::all(levels.len()).collect(),
-            self.families.limit,
-        )?)
+        Ok((solver, roots))
     }
 
     /// The diagram is of a monotone function, and has the levels of the literals.

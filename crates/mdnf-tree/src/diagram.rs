@@ -1,22 +1,26 @@
 //! The binary decision diagram of a tree (Bryant, 1986). Only this module knows the library that builds it.
 
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use biodivine_lib_bdd::op_function::{and, and_not, or};
 use biodivine_lib_bdd::{Bdd, BddVariable, BddVariableSet};
-use itertools::Itertools;
-use mdnf_core::{Literal, Var};
-use rustc_hash::FxHashMap;
+use mdnf_core::Literal;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::order::Order;
 use crate::{Error, Gate, Input, Tree};
 
 /// The most nodes in a decision diagram.
 pub const NODE_LIMIT: usize = 1 << 22;
 /// The most events in a decision diagram.
 pub const EVENT_LIMIT: usize = 1 << 15;
+/// All steps towards a diagram may make this many times the most nodes.
+const STEPS: usize = 4;
 
 /// Node 0 is false and node 1 is true. The others come after their children, and the root is last.
 pub(crate) struct Diagram {
-    /// The variable at each level, from the root down.
-    pub(crate) order: Vec<Var>,
     pub(crate) nodes: Vec<Node>,
 }
 
@@ -28,28 +32,66 @@ pub(crate) struct Node {
     pub(crate) high: u32,
 }
 
-impl Diagram {
-    pub(crate) fn new(tree: &Tree, order: Vec<Var>, limit: usize) -> Result<Self, Error> {
-        Ok(Self::of(Compiler::new(&order, limit)?.compile(tree)?, order))
-    }
+/// What the diagrams are for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// One for each tree.
+    Function,
+    /// For two trees: where only the first holds, and where only the second does.
+    Differences,
+    /// One for each tree that is no formula. Each sign of a variable has a level, and the two are neighbours.
+    CutSets,
+}
 
-    /// The points where only the first tree holds, and those where only the second does.
-    pub(crate) fn of_differences(trees: [&Tree; 2]) -> Result<[Self; 2], Error> {
-        let order = order(&trees);
-        let compiler = Compiler::new(&order, NODE_LIMIT)?;
-        let (left, right) = (compiler.compile(trees[0])?, compiler.compile(trees[1])?);
-        Ok([compiler.apply(&left, &right, and_not)?, compiler.apply(&right, &left, and_not)?]
-            .map(|bdd| Self::of(bdd, order.clone())))
-    }
-
-    fn of(bdd: Bdd, order: Vec<Var>) -> Self {
+/// What each level tests, from the root down, and the diagrams.
+pub(crate) fn compile(
+    trees: &[&Tree],
+    purpose: Purpose,
+    limit: usize,
+) -> Result<(Vec<Literal>, Vec<Diagram>), Error> {
+    // The orders race. The winner is the one of less work, so timing decides only when the other gives up.
+    let least_work = &AtomicUsize::new(STEPS * limit);
+    let attempt = |order: Order| {
+        let used = FxHashSet::from_iter(trees.iter().flat_map(|tree| tree.literals()));
+        let literals = order
+            .of(trees)
+            .into_iter()
+            .flat_map(|var| [false, true].map(|negated| Literal { var, negated }));
+        let literals = Vec::from_iter(literals.filter(|at| {
+            if purpose == Purpose::CutSets { used.contains(at) } else { !at.negated }
+        }));
+        let trees = Vec::from_iter(
+            trees.iter().filter(|tree| purpose != Purpose::CutSets || tree.as_formula().is_none()),
+        );
+        if trees.is_empty() {
+            return Ok((0, literals, Vec::new()));
+        }
+        let mut compiler = Compiler::new(&literals, limit, least_work)?;
+        let mut done: Vec<_> =
+            trees.into_iter().map(|tree| compiler.compile(tree)).collect::<Result<_, _>>()?;
+        if purpose == Purpose::Differences {
+            done = vec![
+                compiler.apply(&done[0], &done[1], and_not)?,
+                compiler.apply(&done[1], &done[0], and_not)?,
+            ];
+        }
+        least_work.fetch_min(compiler.work, Ordering::Relaxed);
+        Ok((compiler.work, literals, done))
+    };
+    let (first, second) =
+        rayon::join(|| attempt(Order::LightFirst), || attempt(Order::SharedFirst));
+    let work =
+        |result: &Result<(usize, _, _), Error>| result.as_ref().map_or(usize::MAX, |found| found.0);
+    let (_, literals, done) = if work(&first) <= work(&second) { first } else { second }?;
+    let flatten = |bdd: Bdd| {
         let nodes = bdd.to_nodes().into_iter().map(|node| Node {
             level: node.var.to_index() as u32,
             low: node.low_link.to_index() as u32,
             high: node.high_link.to_index() as u32,
         });
-        Self { order, nodes: nodes.collect() }
-    }
+        Diagram { nodes: nodes.collect() }
+    };
+    Ok((literals, done.into_iter().map(flatten).collect()))
 }
 
 impl Tree {
@@ -58,112 +100,113 @@ impl Tree {
     /// # Errors
     /// If a decision diagram is past a limit.
     pub fn is_equivalent(&self, other: &Self) -> Result<bool, Error> {
-        let compiler = Compiler::new(&order(&[self, other]), NODE_LIMIT)?;
-        Ok(compiler.compile(self)? == compiler.compile(other)?)
+        Ok(compile(&[self, other], Purpose::Differences, NODE_LIMIT)?
+            .1
+            .iter()
+            .all(|diagram| diagram.nodes.len() == 1))
     }
 }
 
-/// An order of the events of `trees` that keeps those of one branch together.
-pub(crate) fn order(trees: &[&Tree]) -> Vec<Var> {
-    // A list of terms says less of what belongs together than gates do.
-    let trees = trees.iter().sorted_by_cached_key(|tree| tree.as_formula().is_some());
-    let literals = trees.flat_map(|tree| tree.depth_first()).filter_map(Input::as_literal);
-    literals.map(|literal| literal.var).unique().collect()
-}
-
-struct Compiler {
+struct Compiler<'a> {
     variables: BddVariableSet,
-    levels: FxHashMap<Var, usize>,
+    levels: FxHashMap<Literal, usize>,
     limit: usize,
+    /// The nodes that all steps have made, and the most that are of any use.
+    work: usize,
+    most_work: &'a AtomicUsize,
 }
 
-impl Compiler {
-    fn new(order: &[Var], limit: usize) -> Result<Self, Error> {
-        if order.len() > EVENT_LIMIT {
+impl<'a> Compiler<'a> {
+    fn new(literals: &[Literal], limit: usize, most_work: &'a AtomicUsize) -> Result<Self, Error> {
+        if literals.len() > EVENT_LIMIT {
             return Err(Error::TooManyEvents);
         }
-        Ok(Self {
-            limit,
-            variables: BddVariableSet::new_anonymous(order.len() as u16),
-            levels: order.iter().copied().zip(0..).collect(),
-        })
+        let (variables, levels) = (
+            BddVariableSet::new_anonymous(literals.len() as u16),
+            literals.iter().copied().zip(0..).collect(),
+        );
+        Ok(Self { variables, levels, limit, work: 0, most_work })
     }
 
-    fn compile(&self, tree: &Tree) -> Result<Bdd, Error> {
+    fn compile(&mut self, tree: &Tree) -> Result<Bdd, Error> {
         let mut readers = vec![0_usize; tree.gates().len()];
         readers[tree.top()] = 1;
         for (place, gate) in tree.gates().iter().enumerate().rev() {
-            for input in &gate.inputs {
-                if let (&Input::Gate(other), 1..) = (input, readers[place]) {
-                    readers[other] += 1;
-                }
-            }
+            let is_used = usize::from(readers[place] > 0);
+            gate.inputs
+                .iter()
+                .filter_map(|input| input.as_gate())
+                .for_each(|other| readers[other] += is_used);
         }
-        let (mut done, mut held) = (vec![None::<Bdd>; tree.gates().len()], 0);
+        let mut done = vec![None::<Bdd>; tree.gates().len()];
         for (place, gate) in tree.gates().iter().enumerate() {
             if readers[place] == 0 {
                 continue;
             }
             let operand = |&input: &Input| match input {
-                Input::Literal(Literal { var, negated }) => {
-                    self.variables.mk_literal(BddVariable::from_index(self.levels[&var]), !negated)
+                Input::Literal(literal) => {
+                    let (own, plain) = (self.levels.get(&literal), Literal::from(literal.var));
+                    let level = own.unwrap_or_else(|| &self.levels[&plain]);
+                    self.variables.mk_literal(BddVariable::from_index(*level), own.is_some())
                 }
                 Input::Gate(other) => {
                     readers[other] -= 1;
-                    let kept = done[other].take().expect("it is kept for its last reader");
-                    match readers[other] {
-                        0 => held -= kept.size(),
-                        _ => done[other] = Some(kept.clone()),
-                    }
-                    kept
+                    if readers[other] == 0 { done[other].take() } else { done[other].clone() }
+                        .expect("it is kept for its last reader")
                 }
             };
-            let result = self.combine(gate, gate.inputs.iter().map(operand).collect())?;
-            held += result.size();
-            if held > 4 * self.limit {
-                return Err(Error::TooManyNodes(self.limit));
-            }
-            done[place] = Some(result);
+            let operands = gate.inputs.iter().map(operand).collect();
+            done[place] = Some(self.combine(gate, operands)?);
         }
         Ok(done.pop().flatten().expect("the top gate is last"))
     }
 
-    fn combine(&self, gate: &Gate, mut operands: Vec<Bdd>) -> Result<Bdd, Error> {
-        let constant =
-            |value| if value { self.variables.mk_true() } else { self.variables.mk_false() };
+    fn combine(&mut self, gate: &Gate, mut operands: Vec<Bdd>) -> Result<Bdd, Error> {
+        let constants = [self.variables.mk_false(), self.variables.mk_true()];
         if !(1..=operands.len()).contains(&gate.threshold) {
-            return Ok(constant(gate.threshold == 0));
+            return Ok(constants[usize::from(gate.threshold == 0)].clone());
         }
         // The deepest come first, so that each step builds on top of the last.
-        operands.sort_by_key(|operand| std::cmp::Reverse(operand.var_of(operand.root_pointer())));
+        operands.sort_by_key(|operand| Reverse(operand.var_of(operand.root_pointer())));
         if gate.is_or() || gate.is_and() {
-            let join = |left: Result<Bdd, Error>, right: Result<Bdd, Error>| match gate.is_or() {
-                true => self.apply(&left?, &right?, or),
-                false => self.apply(&left?, &right?, and),
-            };
-            return operands.into_iter().map(Ok).tree_reduce(join).expect("there is an operand");
+            // Each step copies its operands, so the smallest are joined first.
+            let mut queue = BTreeMap::from_iter(
+                operands.into_iter().zip(0..).map(|(bdd, place)| ((bdd.size(), place), bdd)),
+            );
+            loop {
+                let ((_, place), first) = queue.pop_first().expect("there is an operand");
+                let Some((_, second)) = queue.pop_first() else { return Ok(first) };
+                let both = if gate.is_or() {
+                    self.apply(&first, &second, or)
+                } else {
+                    self.apply(&first, &second, and)
+                }?;
+                queue.insert((both.size(), place), both);
+            }
         }
-        let mut at_least = Vec::from_iter((0..=gate.threshold).map(|count| constant(count == 0)));
+        let mut at_least = Vec::from_iter(
+            (0..=gate.threshold).map(|count| constants[usize::from(count == 0)].clone()),
+        );
         for (place, operand) in operands.iter().enumerate() {
             let fewest = (gate.threshold + place + 1).saturating_sub(operands.len()).max(1);
             for count in (fewest..=gate.threshold.min(place + 1)).rev() {
                 let with = self.apply(operand, &at_least[count - 1], and)?;
                 at_least[count] = self.apply(&at_least[count], &with, or)?;
             }
-            if at_least.iter().map(Bdd::size).sum::<usize>() > self.limit {
-                return Err(Error::TooManyNodes(self.limit));
-            }
         }
         Ok(at_least.swap_remove(gate.threshold))
     }
 
     fn apply(
-        &self,
+        &mut self,
         left: &Bdd,
         right: &Bdd,
         operator: impl Fn(Option<bool>, Option<bool>) -> Option<bool>,
     ) -> Result<Bdd, Error> {
-        Bdd::binary_op_with_limit(self.limit, left, right, operator)
-            .ok_or(Error::TooManyNodes(self.limit))
+        let room = self.most_work.load(Ordering::Relaxed).saturating_sub(self.work);
+        let result = Bdd::binary_op_with_limit(self.limit.min(room), left, right, operator)
+            .filter(|bdd| bdd.size() <= room);
+        self.work += result.as_ref().map_or(0, Bdd::size);
+        result.ok_or(Error::TooManyNodes(self.limit))
     }
 }

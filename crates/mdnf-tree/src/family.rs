@@ -1,6 +1,5 @@
 //! Families of sets, as a zero-suppressed decision diagram (Minato, 1993).
 
-use std::cmp::Ordering;
 use std::iter::zip;
 
 use rustc_hash::FxHashMap;
@@ -18,9 +17,20 @@ pub(crate) struct Families {
     /// Each comes after its children.
     pub(crate) nodes: Vec<Node>,
     /// The most nodes.
-    pub(crate) limit: usize,
+    limit: usize,
     known: FxHashMap<Node, u32>,
     differences: FxHashMap<(u32, u32), u32>,
+    /// How many more of those may be worked out.
+    steps: usize,
+    /// The stack of `difference`, which can be as deep as there are events.
+    waiting: Vec<Waiting>,
+}
+
+/// A difference that waits for those of its children.
+struct Waiting {
+    task: (u32, u32),
+    high: (u32, u32),
+    low: Option<u32>,
 }
 
 impl Families {
@@ -31,6 +41,8 @@ impl Families {
             nodes: vec![constant(EMPTY), constant(UNIT)],
             known: FxHashMap::default(),
             differences: FxHashMap::default(),
+            steps: 4 * limit,
+            waiting: Vec::new(),
         }
     }
 
@@ -93,47 +105,40 @@ impl Families {
 
     /// The sets of `left` that `right` lacks.
     pub(crate) fn difference(&mut self, left: u32, right: u32) -> Result<u32, Error> {
-        if self.differences.len() > self.limit {
-            self.differences.clear();
-        }
-        // An explicit stack, since a diagram can be as deep as there are events.
-        let mut stack = Vec::new();
         let mut task = (left, right);
         loop {
-            let [low, high] = match self.known_difference(task) {
-                Ok(found) => match stack.pop() {
-                    Some(waiting) => {
-                        task = waiting;
-                        continue;
-                    }
-                    None => return Ok(found),
-                },
-                Err(settled) => {
-                    task = settled;
-                    let [left, right] = [task.0, task.1].map(|node| self.nodes[node as usize]);
-                    match left.level.cmp(&right.level) {
-                        Ordering::Equal => [(left.low, right.low), (left.high, right.high)],
-                        _ => [(left.low, task.1), (left.high, EMPTY)],
-                    }
+            let mut found = match self.known_difference(task) {
+                Ok(found) => found,
+                Err(own) => {
+                    let (left, right) = (self.nodes[own.0 as usize], self.nodes[own.1 as usize]);
+                    let (low, high) = if left.level == right.level {
+                        (right.low, right.high)
+                    } else {
+                        (own.1, EMPTY)
+                    };
+                    self.waiting.push(Waiting { task: own, high: (left.high, high), low: None });
+                    task = (left.low, low);
+                    continue;
                 }
             };
-            match [low, high].map(|part| self.known_difference(part)) {
-                [Ok(low), Ok(high)] => {
-                    let level = self.nodes[task.0 as usize].level;
-                    let found = self.node(Node { level, low, high })?;
-                    if self.differences.len() > 2 * self.limit {
-                        return Err(Error::TooManyNodes(self.limit));
-                    }
-                    self.differences.insert(task, found);
-                    let Some(waiting) = stack.pop() else { return Ok(found) };
-                    task = waiting;
-                }
-                [Err(part), _] | [_, Err(part)] => stack.push(std::mem::replace(&mut task, part)),
+            loop {
+                let Some(waiting) = self.waiting.last_mut() else { return Ok(found) };
+                let (own, Some(low)) = (waiting.task, waiting.low) else {
+                    (waiting.low, task) = (Some(found), waiting.high);
+                    break;
+                };
+                self.waiting.pop();
+                let left = self.nodes[own.0 as usize];
+                let rest = Node { low, high: found, ..left };
+                found = if rest == left { own.0 } else { self.node(rest)? };
+                self.differences.insert(own, found);
+                self.steps = self.steps.checked_sub(1).ok_or(Error::TooManyNodes(self.limit))?;
             }
         }
     }
 
     /// The difference, or else the same task without the sets of `right` that cannot matter.
+    #[inline]
     fn known_difference(&self, (left, mut right): (u32, u32)) -> Result<u32, (u32, u32)> {
         if left == EMPTY {
             return Ok(EMPTY);

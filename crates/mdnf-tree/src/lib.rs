@@ -6,6 +6,7 @@ mod diagram;
 mod error;
 mod evaluate;
 mod family;
+mod order;
 mod probability;
 mod tree;
 

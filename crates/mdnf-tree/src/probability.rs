@@ -1,10 +1,13 @@
 //! Exact probabilities and importance factors, for independent events (Dutuit and Rauzy, 2001).
 
-use mdnf_core::Var;
+use mdnf_core::{Literal, Var};
 
 use crate::cut_sets::Solver;
-use crate::diagram::{Diagram, Node, order};
+use crate::diagram::{Diagram, Node, Purpose, compile};
 use crate::{CutSets, Error, NODE_LIMIT, Tree};
+
+/// With NOT, cut sets need a diagram of their own, which is often vast. It is given up at this size.
+const SIGNED_NODE_LIMIT: usize = 1 << 17;
 
 /// The figures of a tree at given probabilities of its events.
 #[non_exhaustive]
@@ -53,7 +56,8 @@ impl Tree {
     /// # Errors
     /// If a probability is not from 0 to 1, or the decision diagram is past a limit.
     pub fn probability(&self, probability: impl Fn(Var) -> f64) -> Result<f64, Error> {
-        Diagram::new(self, order(&[self]), NODE_LIMIT)?.probability(&probability)
+        let (literals, diagrams) = compile(&[self], Purpose::Function, NODE_LIMIT)?;
+        Ok(diagrams[0].probability(&chances(&literals, probability)?))
     }
 
     /// The probability that only this tree's top event occurs, and that only the other's does.
@@ -65,8 +69,9 @@ impl Tree {
         other: &Self,
         probability: impl Fn(Var) -> f64,
     ) -> Result<[f64; 2], Error> {
-        let [ours, theirs] = Diagram::of_differences([self, other])?;
-        Ok([ours.probability(&probability)?, theirs.probability(&probability)?])
+        let (literals, diagrams) = compile(&[self, other], Purpose::Differences, NODE_LIMIT)?;
+        let chances = chances(&literals, probability)?;
+        Ok([0, 1].map(|side| diagrams[side].probability(&chances)))
     }
 
     /// The [probability](Self::probability), the importance of each event, and the minimal cut sets.
@@ -74,37 +79,38 @@ impl Tree {
     /// # Errors
     /// As [`probability`](Self::probability).
     pub fn quantify(&self, probability: impl Fn(Var) -> f64) -> Result<Quantification, Error> {
-        let diagram = Diagram::new(self, order(&[self]), NODE_LIMIT)?;
-        let chances = diagram.chances(&probability)?;
-        let values = diagram.values(&chances);
-        let mut events = diagram.importance(&chances, &values);
-        events.sort_by_key(|event| event.var);
-        let mut solver = Solver::new(&[self], NODE_LIMIT);
-        let root = if self.is_coherent() {
-            solver.minimal_solutions(&diagram)
-        } else {
-            solver.solve(self)
+        let (literals, diagrams) = compile(&[self], Purpose::Function, NODE_LIMIT)?;
+        let (diagram, chances) = (&diagrams[0], chances(&literals, probability)?);
+        let cut_sets = || {
+            if !self.is_coherent() {
+                return self.cut_sets_within(if self.as_formula().is_some() {
+                    NODE_LIMIT
+                } else {
+                    SIGNED_NODE_LIMIT
+                });
+            }
+            let mut solver = Solver::new(self.vars(), literals.clone(), NODE_LIMIT);
+            solver.minimal_solutions(diagram).map(|root| solver.cut_sets(root))
         };
-        Ok(Quantification {
-            probability: values[diagram.nodes.len() - 1],
-            events,
-            cut_sets: root.map(|root| solver.cut_sets(root)),
-        })
+        let (cut_sets, mut events) =
+            rayon::join(cut_sets, || diagram.importance(&literals, &chances));
+        events.sort_by_key(|event| event.var);
+        Ok(Quantification { probability: diagram.probability(&chances), events, cut_sets })
     }
 }
 
-impl Diagram {
-    fn probability(&self, probability: &dyn Fn(Var) -> f64) -> Result<f64, Error> {
-        Ok(self.values(&self.chances(probability)?)[self.nodes.len() - 1])
-    }
+/// By level.
+fn chances(literals: &[Literal], probability: impl Fn(Var) -> f64) -> Result<Vec<f64>, Error> {
+    let chance = |&Literal { var, .. }: &Literal| match probability(var) {
+        value @ 0.0..=1.0 => Ok(value),
+        value => Err(Error::NotAProbability { var, value }),
+    };
+    literals.iter().map(chance).collect()
+}
 
-    /// By level.
-    fn chances(&self, probability: &dyn Fn(Var) -> f64) -> Result<Vec<f64>, Error> {
-        let chance = |&var: &Var| match probability(var) {
-            value @ 0.0..=1.0 => Ok(value),
-            value => Err(Error::NotAProbability { var, value }),
-        };
-        self.order.iter().map(chance).collect()
+impl Diagram {
+    fn probability(&self, chances: &[f64]) -> f64 {
+        self.values(chances)[self.nodes.len() - 1]
     }
 
     /// The probability of each node's function. Only positive numbers are added, so tiny ones keep their digits.
@@ -117,8 +123,8 @@ impl Diagram {
         values
     }
 
-    fn importance(&self, chances: &[f64], values: &[f64]) -> Vec<Importance> {
-        let (levels, root) = (self.order.len(), self.nodes.len() - 1);
+    fn importance(&self, literals: &[Literal], chances: &[f64]) -> Vec<Importance> {
+        let (levels, root, values) = (literals.len(), self.nodes.len() - 1, self.values(chances));
         // The chance of passing each node. By level, P₀, P₁ and their difference on the paths that test it.
         let (mut reach, mut tested) = (vec![0.0; self.nodes.len()], vec![[0.0; 3]; levels]);
         let mut skipping = RangeSums(vec![0.0; 2 * levels]);
@@ -138,7 +144,7 @@ impl Diagram {
         let of_level = |level: usize| {
             let ([without, with, birnbaum], skipped) = (tested[level], skipping.get(level));
             Importance {
-                var: self.order[level],
+                var: literals[level].var,
                 probability: chances[level],
                 birnbaum,
                 fussell_vesely: chances[level] * birnbaum / values[root],

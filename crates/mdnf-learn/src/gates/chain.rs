@@ -141,8 +141,8 @@ impl<'a> Chain<'a> {
         let done = (self.work() / work).min(1.0);
         let early = (1.0 - done / CONFIG.ramp).max(0.0);
         let (scale, tilt) = (pow(first_scale, early), pow(first_tilt, early / 2.0));
-        let [false_alarm, miss] = self.task.objective.slopes(&self.confusion);
-        self.slopes = [scale * tilt * false_alarm, scale / tilt * miss];
+        let slope = scale * self.task.objective.slope(&self.confusion);
+        self.slopes = [slope * tilt, slope / tilt];
         self.temperature = (CONFIG.hot + (CONFIG.cold - CONFIG.hot) * done)
             * ((1.0 - done) * 30.0).clamp(0.05, 1.0);
     }

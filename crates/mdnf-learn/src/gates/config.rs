@@ -14,13 +14,9 @@ constants! {
     /// Added for each input, for saying that there is another.
     input_price: f64 = 0.7,
     /// The price of a gate, less its inputs.
-    gate_price: f64 = 2.2,
-    /// Added for a vote's threshold.
-    vote_price: f64 = 2.0,
-    /// Added for each use of a gate but the first.
-    sharing_price: f64 = 0.0,
-    /// Added for the first use of a literal.
-    novelty_price: f64 = 0.0,
+    gate_price: f64 = 1.4,
+    /// Added for each input of a vote past the second. It keeps ORs from being folded into wide votes.
+    vote_price: f64 = 2.4,
     /// Past so many, the inputs of a gate get no cheaper. It keeps chance ones out of wide gates.
     unordered_inputs: usize = 8,
     /// An input is weak if it rests on less evidence than this,

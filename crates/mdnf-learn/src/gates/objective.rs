@@ -57,31 +57,22 @@ impl Objective {
         }
         let under_rates: f64 = confusion.0.into_iter().map(code_length).sum();
         let of_errors = code_length([confusion.right().max(errors), errors]);
-        blend(under_rates, of_errors) + self.noise_price * errors.min(1.0)
+        let weight = TERMS_CONFIG.error_weight;
+        (under_rates + weight * of_errors) / (1.0 + weight) + self.noise_price * errors.min(1.0)
     }
 
-    /// By label, what one more error costs. Moves are judged by these slopes, which have a floor: near
-    /// chance the loss is flat, and nothing would grow.
-    pub(super) fn slopes(self, confusion: &Confusion) -> [f64; 2] {
-        let (errors, cells) = (confusion.errors(), confusion.0);
-        let chance = |output: usize, label: usize| {
-            (cells[output][label] + 0.5) / (cells[output][0] + cells[output][1] + 1.0)
-        };
-        let of_errors = log((confusion.right() + 0.5) / (errors + 0.5));
-        [0, 1].map(|label| match self.exact {
+    /// What one more error costs. Moves are judged by this slope, which has a floor: near chance the
+    /// loss is flat, and nothing would grow.
+    pub(super) fn slope(self, confusion: &Confusion) -> f64 {
+        let errors = confusion.errors();
+        match self.exact {
             true => CONFIG.exact_loss,
             false => {
-                blend(log(chance(label, label) / chance(1 - label, label)), of_errors)
-                    .max(CONFIG.least_slope)
+                log((confusion.right() + 0.5) / (errors + 0.5)).max(CONFIG.least_slope)
                     + self.noise_price / (errors + 1.0)
             }
-        })
+        }
     }
-}
-
-fn blend(under_rates: f64, of_errors: f64) -> f64 {
-    let weight = TERMS_CONFIG.error_weight;
-    (under_rates + weight * of_errors) / (1.0 + weight)
 }
 
 /// Of so many of each of two values, at their Krichevsky-Trofimov estimates.

@@ -31,8 +31,7 @@ pub(super) struct Prices {
 pub(super) struct Tally {
     nats: f64,
     /// The flags that are plain, and those that are negated.
-    pub(super) signs: [u32; 2],
-    pub(super) gates: u32,
+    signs: [u32; 2],
 }
 
 impl Prices {
@@ -44,17 +43,12 @@ impl Prices {
             cuts.iter().map(|cut| test(cut.like).map(|test| test + TERMS_CONFIG.moved_price));
         let tests = Vec::from_iter(Var::all(language.vars()).map(test).chain(moved));
         let choices = (language.columns + language.screened_out) as f64 + CONFIG.usual_gates;
-        let order = |width: usize| {
-            lgamma(width.min(CONFIG.unordered_inputs) as f64 + 1.0)
-                + width.saturating_sub(CONFIG.unordered_inputs) as f64
-                    * log(CONFIG.unordered_inputs as f64)
-        };
         Self {
             input: log(choices) + CONFIG.input_price,
             flags: tests.iter().map(Option::is_none).collect(),
             tests: tests.into_iter().map(Option::unwrap_or_default).collect(),
             signed: language.signed,
-            orders: (0..=CONFIG.unordered_inputs).map(order).collect(),
+            orders: (0..=CONFIG.unordered_inputs).map(|width| lgamma(width as f64 + 1.0)).collect(),
             half_gammas: (0..4096).map(|twice| lgamma(f64::from(twice) / 2.0)).collect(),
         }
     }
@@ -94,7 +88,7 @@ impl Prices {
         move |signal| match signal.as_literal() {
             Some(literal) if self.flags.get(signal.index()) => signs[usize::from(literal.negated)],
             Some(_) => self.tests[signal.index()],
-            None => CONFIG.sharing_price,
+            None => 0.0,
         }
     }
 
@@ -120,12 +114,10 @@ impl Prices {
                 let count = &mut tally.signs[usize::from(literal.negated)];
                 *count =
                     count.wrapping_add_signed(change * i32::from(self.flags.get(signal.index())));
-                self.input
-                    + self.tests[signal.index()]
-                    + if is_first { CONFIG.novelty_price } else { 0.0 }
+                self.input + self.tests[signal.index()]
             }
             None if signal == Signal::HOLE => self.input,
-            None if signal.as_gate().is_some() && !is_first => self.input + CONFIG.sharing_price,
+            None if signal.as_gate().is_some() && !is_first => self.input,
             None => 0.0,
         };
         tally.nats += f64::from(change) * price;
@@ -139,9 +131,9 @@ impl Prices {
         let (width, listed) = (gate.inputs.len(), self.orders.len() - 1);
         let beyond =
             width.saturating_sub(listed) as f64 * (self.orders[listed] - self.orders[listed - 1]);
-        let vote = if gate.controlling().is_none() { CONFIG.vote_price } else { 0.0 };
+        let vote =
+            if gate.controlling().is_none() { CONFIG.vote_price * (width - 2) as f64 } else { 0.0 };
         tally.nats += f64::from(change)
             * (CONFIG.gate_price + vote - self.orders[width.min(listed)] - beyond);
-        tally.gates = tally.gates.wrapping_add_signed(change);
     }
 }

@@ -277,7 +277,16 @@ class GateClassifier(_Classifier):
     those of `DNFClassifier`, but for the limits and `rules_`. `tree_` holds the gates.
     """
 
-    def __init__(self, *, monotone: bool = False, exact: bool = False, positive: Any = None, effort: float = 1.0, random_state: RandomState = 0, n_jobs: int | None = -1) -> None:
+    def __init__(
+        self,
+        *,
+        monotone: bool = False,
+        exact: bool = False,
+        positive: Any = None,
+        effort: float = 1.0,
+        random_state: RandomState = 0,
+        n_jobs: int | None = -1,
+    ) -> None:
         self.monotone = monotone
         self.exact = exact
         self.positive = positive

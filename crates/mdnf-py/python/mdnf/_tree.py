@@ -114,10 +114,17 @@ class FaultTree:
         return self._tree.size()[1]
 
     def with_probabilities(
-        self, probabilities: Mapping[str, float] | float | None = None, *, mission_time: float | None = None
+        self,
+        probabilities: Mapping[str, float] | float | None = None,
+        *,
+        mission_time: float | None = None,
     ) -> "FaultTree":
         """A copy with these probabilities, or one for all. A mission time applies to failure rates."""
-        given = dict.fromkeys(self.probabilities, float(probabilities)) if isinstance(probabilities, Real) else probabilities
+        given = (
+            dict.fromkeys(self.probabilities, float(probabilities))
+            if isinstance(probabilities, Real)
+            else probabilities
+        )
         listed = [] if given is None else list(dict(given).items())  # type: ignore[arg-type]
         for name, chance in listed:
             if not 0 <= chance <= 1:
@@ -135,7 +142,12 @@ class FaultTree:
         return _cut_sets(self._tree.cut_sets(None if top is None else whole("top", top)))
 
     def quantify(
-        self, X: Data | None = None, y: ArrayLike | None = None, sample_weight: ArrayLike | None = None, *, top: int = 10
+        self,
+        X: Data | None = None,
+        y: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+        *,
+        top: int = 10,
     ) -> Quantification:
         """The exact figures, at the tree's own probabilities or at those in the log `X`."""
         tree, observed, predicted, dependent = self._tree, None, None, []
@@ -146,26 +158,43 @@ class FaultTree:
             dependent = [Dependence(tuple(pair[0]), *pair[1:]) for pair in pairs]
             if y is not None:
                 labels = np.asarray(y)
-                positive = [label for label in np.unique(labels) if _data.word_of(label) in {model.labels()[1], "True"}]
+                positive = [
+                    label
+                    for label in np.unique(labels)
+                    if _data.word_of(label) in {model.labels()[1], "True"}
+                ]
                 observed = float(np.average(np.isin(labels, positive), weights=weights))
         probability, counted, events = tree.quantify(whole("top", top))
         count, likeliest = (None, []) if counted is None else (int(counted[0]), counted[1])
         ranked = tuple(Importance(*event) for event in events)
-        return Quantification(probability, count, _cut_sets(likeliest), ranked, observed, predicted, tuple(dependent))
+        return Quantification(
+            probability, count, _cut_sets(likeliest), ranked, observed, predicted, tuple(dependent)
+        )
 
     def compare(self, other: "FaultTree", *, top: int = 20) -> Comparison:
         """Matches events by name. Probabilities come from this tree, and then from the other."""
-        equivalent, sets, rate, weighted = self._tree.compare(other._tree, whole("top", top), threads_of(-1))
+        equivalent, sets, rate, weighted = self._tree.compare(
+            other._tree, whole("top", top), threads_of(-1)
+        )
         shared, missing, extra = [int(each[0]) for each in sets] if sets else [None] * 3
         _, lacks, adds = [_cut_sets(each[1]) for each in sets] if sets else [()] * 3
         only_reference, only_other = weighted[2:] if weighted else [None] * 2
-        return Comparison(equivalent, shared, missing, extra, lacks, adds, rate, only_reference, only_other)
+        return Comparison(
+            equivalent, shared, missing, extra, lacks, adds, rate, only_reference, only_other
+        )
 
     def sample(
-        self, rows: int, *, noise: float = 0.0, random_state: RandomState = 0, n_jobs: int | None = -1
+        self,
+        rows: int,
+        *,
+        noise: float = 0.0,
+        random_state: RandomState = 0,
+        n_jobs: int | None = -1,
     ) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
         """Examples `X, y`. Each event has its probability, or else one half."""
-        words, labels = self._tree.sample(whole("rows", rows), noise, seed_of(random_state), threads_of(n_jobs))
+        words, labels = self._tree.sample(
+            whole("rows", rows), noise, seed_of(random_state), threads_of(n_jobs)
+        )
         return _data.unpacked(words, rows, len(self.probabilities)), labels
 
     def __repr__(self) -> str:
@@ -180,7 +209,11 @@ class FaultTree:
 
 def _log(X: Data, weights: NDArray[np.float64] | None, model: _native.Model) -> _native.Table:
     """The columns that `model` reads, found by name if both have names."""
-    names, own, used = _data.names_of(X) if model.is_named() else None, model.columns(), set(model.used_columns())
+    names, own, used = (
+        _data.names_of(X) if model.is_named() else None,
+        model.columns(),
+        set(model.used_columns()),
+    )
     if names is not None:
         wanted = {own[position] for position in used}
         used = {position for position, name in enumerate(names) if name in wanted}

@@ -111,7 +111,14 @@ def random_dnf(
     return Formula(n_vars, drawn.terms())
 
 
-def random_tree(n_vars: int, *, width: int = 4, reads: int = 2, signed: bool = False, random_state: RandomState = 0) -> FaultTree:
+def random_tree(
+    n_vars: int,
+    *,
+    width: int = 4,
+    reads: int = 2,
+    signed: bool = False,
+    random_state: RandomState = 0,
+) -> FaultTree:
     """Draws gates of up to `width` inputs, each of which up to `reads` gates read."""
     sizes = whole("n_vars", n_vars), whole("width", width), whole("reads", reads)
     return FaultTree(_native.Tree.random(*sizes, signed, seed_of(random_state)))

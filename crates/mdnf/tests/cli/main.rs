@@ -14,6 +14,7 @@ mod reports;
 mod signed;
 mod streaming;
 mod tables;
+mod trees;
 mod trust;
 
 use std::fs;

@@ -18,7 +18,7 @@ use crate::table::Table;
 use crate::verdict::Verdict;
 
 /// The report counts cut sets only if that is quick. `quantify` goes on to the full limit.
-const REPORT_NODES: usize = 1 << 17;
+const REPORT_NODES: usize = 1 << 16;
 
 #[derive(Args)]
 pub struct Learn {

@@ -55,7 +55,11 @@ impl Outcome {
         }
         self.report_fit(out)?;
         if let Some(cut_sets) = self.cut_sets.as_ref().filter(|_| model.as_constant().is_none()) {
-            let advice = if cut_sets.is_err() { " `mdnf quantify` has a higher one." } else { "" };
+            let advice = if cut_sets.is_err() && model.to_tree().tree.is_coherent() {
+                " `mdnf quantify` has a higher one."
+            } else {
+                ""
+            };
             writeln!(out, "{}{advice}", cut_set_sizes(cut_sets))?;
         }
         self.report_trust(out)?;
