@@ -114,7 +114,7 @@ fn what_is_not_supported_is_refused_by_name() {
         (with_formula("<gate name='g'/>"), "line 2: the gate \"g\" is not defined"),
         (
             with_formula(&format!("{}[a]{}", "<not>".repeat(100_000), "</not>".repeat(100_000))),
-            "nesting deeper",
+            "too deeply nested",
         ),
         ("<html></html>".into(), "expected an Open-PSA model"),
     ] {

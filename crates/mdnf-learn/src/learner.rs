@@ -79,9 +79,9 @@ impl<Formula> Learned<Formula> {
     /// Whether the terms plainly come in families and many are weak, so that a
     /// [tree](Learner::learn_tree) is likely to do better.
     pub fn suggests_tree(&self) -> bool {
-        const FEWEST_WEAK: usize = 8;
+        const FEWEST_WEAK: usize = 5;
         let weak = self.weak.iter().filter(|&&is_weak| is_weak).count();
-        self.sibling_share > 0.5 && weak >= FEWEST_WEAK.max(self.weak.len() / 10)
+        self.sibling_share > 0.2 && weak >= FEWEST_WEAK.max(self.weak.len() / 10)
     }
 
     pub(crate) fn map<Other>(self, convert: impl FnOnce(Formula) -> Other) -> Learned<Other> {

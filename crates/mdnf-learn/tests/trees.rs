@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use mdnf_core::{Backend, Columns, Oracle, Sample, Var};
+use mdnf_core::{Backend, Columns, Literal, Oracle, Sample, Var};
 use mdnf_learn::{Ending, Learner, Sufficiency};
 use mdnf_random::{ExampleOracle, RandomTree};
 use mdnf_tree::{Builder, Tree};
@@ -92,7 +92,7 @@ fn an_input_that_rests_on_two_rows_is_weak() {
         if var.index() == 2 {
             row == 700 || row == 900
         } else {
-            random.inputs().get(row, var) && row % 100 != 0
+            random.inputs().get(row, var) && (var.index() > 2 || row % 100 != 0)
         }
     };
     let inputs = Columns::from_fn(20, 2000, cell);
@@ -112,9 +112,8 @@ fn an_input_that_rests_on_two_rows_is_weak() {
 }
 
 #[test]
-fn a_stopped_search_says_so_and_without_negations_none_is_used() {
-    let sample =
-        examples(&RandomTree { signed: true, ..RandomTree::new(24) }.draw(1).unwrap(), 3000, 0.0);
+fn a_stopped_search_says_so_and_keeps_what_it_has() {
+    let sample = examples(&RandomTree::new(24).draw(1).unwrap(), 3000, 0.0);
     let (learner, mut calls) = (Learner::default(), 0);
     let watch = |_: &_| {
         calls += 1;
@@ -123,5 +122,16 @@ fn a_stopped_search_says_so_and_without_negations_none_is_used() {
     let learned =
         learner.learn_typed_tree(&sample, &[], false, &learner.hold_out(&(&sample).into()), watch);
     assert_eq!((learned.ending, calls), (Ending::CutShort, 2));
+    assert!(learned.fit.error() < 0.2);
+}
+
+#[test]
+fn without_negations_none_is_used() {
+    let truth = RandomTree::new(12).draw(1).unwrap();
+    let truth = truth.renamed(12, |at| Literal { negated: at.var.index() < 3, ..at }).unwrap();
+    let (sample, learner) = (examples(&truth, 1000, 0.0), Learner::default());
+    let holdout = learner.hold_out(&(&sample).into());
+    let learned =
+        learner.learn_typed_tree(&sample, &[], false, &holdout, |_| ControlFlow::Continue(()));
     assert!(learned.formula.is_coherent() && learned.formula.as_constant().is_none());
 }

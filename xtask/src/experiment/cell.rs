@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use itertools::Itertools;
 use mdnf::learn::Calibrated;
 use mdnf::learn::paper::{Accuracy, set_size_for};
-use mdnf::random::{ExampleOracle, MixedDnf, RandomDnf, family};
+use mdnf::random::{ExampleOracle, MixedDnf, RandomDnf, RandomTree, family};
 use mdnf::{Dnf, Learner};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -106,6 +106,9 @@ impl Cell {
 
     /// Fails if no seed could run.
     pub fn check(&self) -> Result<()> {
+        if matches!(self.probe, Probe::TreeByGates | Probe::TreeByTerms) {
+            return Ok(RandomTree::new(self.vars).draw(0).map(drop)?);
+        }
         let (vars, rows) = (self.vars, self.rows.unwrap_or(1));
         let least = self.width.0.iter().fold(self.terms.min(rows), |least, &k| least.min(k));
         ensure!(least > 0, "terms, width and rows must be at least 1");
