@@ -7,6 +7,7 @@ mod backend;
 mod bit_column;
 mod columns;
 mod cube;
+mod diagram;
 mod dnf;
 mod error;
 mod evaluate;
@@ -29,6 +30,8 @@ pub use backend::Backend;
 pub use bit_column::{BitColumn, ones};
 pub use columns::Columns;
 pub use cube::Cube;
+#[doc(hidden)]
+pub use diagram::{Diagram, Node};
 pub use dnf::{Comparison, Dnf};
 pub use error::Error;
 pub use evaluate::{cover_lines, covers_any};

@@ -1,4 +1,4 @@
-//! Exact probabilities without a truth table.
+//! The decision diagram of a monotone DNF, built from the top down and with no library, for its exact probabilities.
 //!
 //! The variables are set one at a time. All that matters of those already set is which of the
 //! *open* terms, those partly set, have met only ones, so assignments that agree on that are merged.
@@ -8,7 +8,7 @@ use std::iter::zip;
 
 use smallvec::{SmallVec, smallvec};
 
-use crate::{Dnf, Var};
+use crate::{Diagram, Dnf, Node, Var};
 
 /// How likely a formula is to be 0 and to be 1 on a uniformly random input.
 ///
@@ -49,24 +49,57 @@ impl Dnf {
             slots.iter().for_each(|slot| mask[slot / 64] |= 1 << (slot % 64));
             mask
         };
-        let (mut states, mut one) = (vec![(nothing.clone(), 1.0)], 0.0);
-        for step in steps {
+        // Nodes are numbered from the root, which is 2, until their number is known.
+        let (mut states, mut nodes) = (vec![nothing.clone()], Vec::<Node>::new());
+        for (step, level) in zip(&steps, 0..) {
             budget = budget.checked_sub((states.len() * nothing.len()) as u64)?;
             let [holding, opened, closed] =
                 [&step.holding, &step.opened, &step.closed].map(|slots| mask(slots));
-            let mut next = Vec::with_capacity(2 * states.len());
-            for (alive, chance) in &states {
-                next.push((zip(alive, &holding).map(|(a, h)| a & !h).collect(), chance / 2.0));
-                let alive: Slots = zip(alive, &opened).map(|(a, o)| a | o).collect();
-                if zip(&alive, &closed).any(|(a, c)| a & c != 0) {
-                    one += chance / 2.0;
-                } else {
-                    next.push((alive, chance / 2.0));
+            let mut next = Vec::<(Slots, usize, bool)>::with_capacity(2 * states.len());
+            for alive in states.drain(..) {
+                next.push((
+                    zip(&alive, &holding).map(|(a, h)| a & !h).collect(),
+                    nodes.len(),
+                    false,
+                ));
+                let alive: Slots = zip(&alive, &opened).map(|(a, o)| a | o).collect();
+                if zip(&alive, &closed).all(|(a, c)| a & c == 0) {
+                    next.push((alive, nodes.len(), true));
                 }
+                nodes.push(Node { level, low: 0, high: 1 });
             }
-            states = merged(next);
+            next.sort_by(|a, b| a.0.cmp(&b.0));
+            for (alive, parent, is_high) in next {
+                if states.last() != Some(&alive) {
+                    states.push(alive);
+                }
+                let child = u32::try_from(nodes.len() + states.len() + 1).ok()?;
+                *if is_high { &mut nodes[parent].high } else { &mut nodes[parent].low } = child;
+            }
         }
-        Some(Probabilities { zero: states.iter().map(|(_, chance)| chance).sum(), one })
+        if nodes.is_empty() {
+            return Some(Probabilities { zero: 1.0, one: 0.0 });
+        }
+        // What is left after the last variable has met no term.
+        let end = nodes.len() as u32 + 2;
+        let place = |node: u32| {
+            if node < 2 {
+                node
+            } else if node < end {
+                end + 1 - node
+            } else {
+                0
+            }
+        };
+        let nodes = nodes.into_iter().rev().map(|node| Node {
+            low: place(node.low),
+            high: place(node.high),
+            ..node
+        });
+        let diagram = Diagram { nodes: Node::CONSTANTS.into_iter().chain(nodes).collect() };
+        let [zero, one] =
+            [false, true].map(|value| diagram.probability(value, &vec![0.5; steps.len()]));
+        Some(Probabilities { zero, one })
     }
 
     /// Each variable that is used, in order, with the positions of the terms that hold it.
@@ -89,19 +122,6 @@ struct Step {
     holding: Vec<usize>,
     opened: Vec<usize>,
     closed: Vec<usize>,
-}
-
-/// Sorting rather than hashing fixes the order of the sums, and so their rounding.
-fn merged(mut states: Vec<(Slots, f64)>) -> Vec<(Slots, f64)> {
-    states.sort_by(|a, b| a.0.cmp(&b.0));
-    states.dedup_by(|later, first| {
-        let same = later.0 == first.0;
-        if same {
-            first.1 += later.1;
-        }
-        same
-    });
-    states
 }
 
 /// Orders the variables, and counts the slots. Next comes a variable of an open term if there is

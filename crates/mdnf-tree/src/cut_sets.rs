@@ -4,11 +4,11 @@ use std::collections::BinaryHeap;
 use std::ops::Add;
 
 use itertools::Itertools;
-use mdnf_core::{Cube, Literal, SignedDnf, Term, Var};
+use mdnf_core::{Cube, Diagram, Literal, Node, SignedDnf, Term, Var};
 
 use rustc_hash::FxHashMap;
 
-use crate::diagram::{Diagram, Node, Purpose, compile};
+use crate::diagram::{Purpose, compile};
 use crate::family::{EMPTY, Families, UNIT};
 use crate::{Error, NODE_LIMIT, Tree};
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use biodivine_lib_bdd::op_function::{and, and_not, or};
 use biodivine_lib_bdd::{Bdd, BddVariable, BddVariableSet};
-use mdnf_core::Literal;
+use mdnf_core::{Diagram, Literal, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::order::Order;
@@ -18,19 +18,6 @@ pub const NODE_LIMIT: usize = 1 << 22;
 pub const EVENT_LIMIT: usize = 1 << 15;
 /// All steps towards a diagram may make this many times the most nodes.
 const STEPS: usize = 4;
-
-/// Node 0 is false and node 1 is true. The others come after their children, and the root is last.
-pub(crate) struct Diagram {
-    pub(crate) nodes: Vec<Node>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Node {
-    /// Past every variable for the two constants.
-    pub(crate) level: u32,
-    pub(crate) low: u32,
-    pub(crate) high: u32,
-}
 
 /// What the diagrams are for.
 #[derive(Clone, Copy, PartialEq)]

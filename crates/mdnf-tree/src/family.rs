@@ -2,10 +2,10 @@
 
 use std::iter::zip;
 
+use mdnf_core::Node;
 use rustc_hash::FxHashMap;
 
 use crate::Error;
-use crate::diagram::Node;
 
 /// The family with no set.
 pub(crate) const EMPTY: u32 = 0;
@@ -35,10 +35,9 @@ struct Waiting {
 
 impl Families {
     pub(crate) fn new(limit: usize) -> Self {
-        let constant = |node| Node { level: u32::MAX, low: node, high: node };
         Self {
             limit,
-            nodes: vec![constant(EMPTY), constant(UNIT)],
+            nodes: Node::CONSTANTS.into(),
             known: FxHashMap::default(),
             differences: FxHashMap::default(),
             steps: 4 * limit,

@@ -1,9 +1,9 @@
 //! Exact probabilities and importance factors, for independent events (Dutuit and Rauzy, 2001).
 
-use mdnf_core::{Literal, Var};
+use mdnf_core::{Diagram, Literal, Var};
 
 use crate::cut_sets::Solver;
-use crate::diagram::{Diagram, Node, Purpose, compile};
+use crate::diagram::{Purpose, compile};
 use crate::{CutSets, Error, NODE_LIMIT, Tree};
 
 /// With NOT, cut sets need a diagram of their own, which is often vast. It is given up at this size.
@@ -57,7 +57,7 @@ impl Tree {
     /// If a probability is not from 0 to 1, or the decision diagram is past a limit.
     pub fn probability(&self, probability: impl Fn(Var) -> f64) -> Result<f64, Error> {
         let (literals, diagrams) = compile(&[self], Purpose::Function, NODE_LIMIT)?;
-        Ok(diagrams[0].probability(&chances(&literals, probability)?))
+        Ok(diagrams[0].probability(true, &chances(&literals, probability)?))
     }
 
     /// The probability that only this tree's top event occurs, and that only the other's does.
@@ -71,7 +71,7 @@ impl Tree {
     ) -> Result<[f64; 2], Error> {
         let (literals, diagrams) = compile(&[self, other], Purpose::Differences, NODE_LIMIT)?;
         let chances = chances(&literals, probability)?;
-        Ok([0, 1].map(|side| diagrams[side].probability(&chances)))
+        Ok([0, 1].map(|side| diagrams[side].probability(true, &chances)))
     }
 
     /// The [probability](Self::probability), the importance of each event, and the minimal cut sets.
@@ -93,9 +93,9 @@ impl Tree {
             solver.minimal_solutions(diagram).map(|root| solver.cut_sets(root))
         };
         let (cut_sets, mut events) =
-            rayon::join(cut_sets, || diagram.importance(&literals, &chances));
+            rayon::join(cut_sets, || importance(diagram, &literals, &chances));
         events.sort_by_key(|event| event.var);
-        Ok(Quantification { probability: diagram.probability(&chances), events, cut_sets })
+        Ok(Quantification { probability: diagram.probability(true, &chances), events, cut_sets })
     }
 }
 
@@ -108,52 +108,37 @@ fn chances(literals: &[Literal], probability: impl Fn(Var) -> f64) -> Result<Vec
     literals.iter().map(chance).collect()
 }
 
-impl Diagram {
-    fn probability(&self, chances: &[f64]) -> f64 {
-        self.values(chances)[self.nodes.len() - 1]
-    }
-
-    /// The probability of each node's function. Only positive numbers are added, so tiny ones keep their digits.
-    fn values(&self, chances: &[f64]) -> Vec<f64> {
-        let mut values = vec![0.0, 1.0];
-        for &Node { level, low, high } in self.nodes.iter().skip(2) {
-            let chance = chances[level as usize];
-            values.push((1.0 - chance) * values[low as usize] + chance * values[high as usize]);
+fn importance(diagram: &Diagram, literals: &[Literal], chances: &[f64]) -> Vec<Importance> {
+    let (levels, root, values) =
+        (literals.len(), diagram.nodes.len() - 1, diagram.probabilities(true, chances));
+    // The chance of passing each node. By level, P₀, P₁ and their difference on the paths that test it.
+    let (mut reach, mut tested) = (vec![0.0; diagram.nodes.len()], vec![[0.0; 3]; levels]);
+    let mut skipping = RangeSums(vec![0.0; 2 * levels]);
+    let level_of = |node: usize| levels.min(diagram.nodes[node].level as usize);
+    reach[root] = 1.0;
+    skipping.add(0..level_of(root), values[root]);
+    for (place, node) in diagram.nodes.iter().enumerate().skip(2).rev() {
+        let (level, children) = (node.level as usize, [node.low as usize, node.high as usize]);
+        for (side, chance) in [1.0 - chances[level], chances[level]].into_iter().enumerate() {
+            let child = children[side];
+            reach[child] += reach[place] * chance;
+            tested[level][side] += reach[place] * values[child];
+            skipping.add(level + 1..level_of(child), reach[place] * chance * values[child]);
         }
-        values
+        tested[level][2] += reach[place] * (values[children[1]] - values[children[0]]);
     }
-
-    fn importance(&self, literals: &[Literal], chances: &[f64]) -> Vec<Importance> {
-        let (levels, root, values) = (literals.len(), self.nodes.len() - 1, self.values(chances));
-        // The chance of passing each node. By level, P₀, P₁ and their difference on the paths that test it.
-        let (mut reach, mut tested) = (vec![0.0; self.nodes.len()], vec![[0.0; 3]; levels]);
-        let mut skipping = RangeSums(vec![0.0; 2 * levels]);
-        let level_of = |node: usize| levels.min(self.nodes[node].level as usize);
-        reach[root] = 1.0;
-        skipping.add(0..level_of(root), values[root]);
-        for (place, node) in self.nodes.iter().enumerate().skip(2).rev() {
-            let (level, children) = (node.level as usize, [node.low as usize, node.high as usize]);
-            for (side, chance) in [1.0 - chances[level], chances[level]].into_iter().enumerate() {
-                let child = children[side];
-                reach[child] += reach[place] * chance;
-                tested[level][side] += reach[place] * values[child];
-                skipping.add(level + 1..level_of(child), reach[place] * chance * values[child]);
-            }
-            tested[level][2] += reach[place] * (values[children[1]] - values[children[0]]);
+    let of_level = |level: usize| {
+        let ([without, with, birnbaum], skipped) = (tested[level], skipping.get(level));
+        Importance {
+            var: literals[level].var,
+            probability: chances[level],
+            birnbaum,
+            fussell_vesely: chances[level] * birnbaum / values[root],
+            raw: (with + skipped) / values[root],
+            rrw: values[root] / (without + skipped),
         }
-        let of_level = |level: usize| {
-            let ([without, with, birnbaum], skipped) = (tested[level], skipping.get(level));
-            Importance {
-                var: literals[level].var,
-                probability: chances[level],
-                birnbaum,
-                fussell_vesely: chances[level] * birnbaum / values[root],
-                raw: (with + skipped) / values[root],
-                rrw: values[root] / (without + skipped),
-            }
-        };
-        (0..levels).map(of_level).collect()
-    }
+    };
+    (0..levels).map(of_level).collect()
 }
 
 /// A segment tree. Prefix sums would subtract, and lose a P₀ that is far below P.

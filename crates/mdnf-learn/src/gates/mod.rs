@@ -5,6 +5,7 @@ mod complete;
 mod config;
 mod doubt;
 mod fill;
+mod hoist;
 mod hole;
 mod moves;
 mod network;
@@ -63,6 +64,7 @@ pub(crate) fn search(
             complete::complete(&rounds.circuit(), &rounds.pool, problem.language, context);
         rounds.adopt(completed);
     }
+    rounds.best = rounds.task().solution(&hoist::hoist(rounds.task(), &rounds.best.tree));
     let (circuit, task) = (rounds.circuit(), rounds.task());
     let (tree, doubts) = doubt::assess(task, &rounds.best);
     let (support, weak) = doubts.into_iter().unzip();
