@@ -275,8 +275,9 @@ impl ModelFile {
         if let Some(rule) = other_rules.iter().find(|rule| !(0.0..=1.0).contains(&rule.rate)) {
             return Err(format!("a rule has the rate {}, expected 0 to 1", rule.rate));
         }
-        if !(0.0..=0.5).contains(&baseline) {
-            return Err(format!("its baseline is {baseline}, expected 0 to 0.5"));
+        let highest = self.tree.as_ref().map_or(0.5, |tree| tree.rate.max(0.5));
+        if !(0.0..=highest).contains(&baseline) {
+            return Err(format!("its baseline is {baseline}, expected 0 to {highest}"));
         }
         let gates = self.tree.map(|tree| tree.into_gates(condition)).transpose()?;
         if gates.is_some() && rules.len() + other_rules.len() > 0 {
@@ -340,11 +341,8 @@ impl TreeEntry {
         self,
         condition: impl Fn(ConditionEntry) -> Result<Condition, String>,
     ) -> Result<Gates, String> {
-        if self.rate <= 0.5 || self.rate > 1.0 {
-            return Err(format!(
-                "its tree has the rate {}, expected above 0.5 and at most 1",
-                self.rate
-            ));
+        if !(0.0..=1.0).contains(&self.rate) {
+            return Err(format!("its tree has the rate {}, expected 0 to 1", self.rate));
         }
         let input = |entry: &InputEntry| match (entry.condition, entry.gate) {
             (Some(place), None) => Ok(Var::new(place as usize).into()),

@@ -16,8 +16,14 @@ use crate::{Error, ErrorKind};
 pub fn read_probabilities(source: impl Read + Send) -> Result<Vec<(String, f64)>, Error> {
     let text = read_all(source)?;
     // The last row is no title or header, and names are less likely to hold the earlier of these.
-    let last =
-        text.trim_ascii_end().rsplit(|byte| b"\r\n".contains(byte)).next().unwrap_or_default();
+    let mut rows = text.rsplit(|byte| b"\r\n".contains(byte)).map(<[u8]>::trim_ascii);
+    let last = rows
+        .find(|row| {
+            row.last().is_some_and(u8::is_ascii_digit) && !row.starts_with(b"#")
+                || row.ends_with(b"%")
+                || row.ends_with(b"\"")
+        })
+        .unwrap_or_default();
     let after_name = last
         .rsplit(|&byte| byte == b'"')
         .find(|part| part.iter().any(|byte| b"\t;,= ".contains(byte)));
@@ -42,11 +48,18 @@ pub fn read_probabilities(source: impl Read + Send) -> Result<Vec<(String, f64)>
                     return Err(ErrorKind::DefinedTwice(excerpt(name)).at(line));
                 }
             }
-            ([.., heading], None)
-                if is_first && !heading.starts_with(|c: char| c.is_ascii_digit()) => {}
+            ([first, ..], None) if first.starts_with('#') => continue,
+            ([_, heading], None) if is_first && is_heading(heading) => {}
             _ => return Err(ErrorKind::BadProbability(excerpt(cells.join(", "))).at(line)),
         }
         is_first = false;
     }
     if found.is_empty() { Err(ErrorKind::NoRows.into()) } else { Ok(found.into_iter().collect()) }
+}
+
+/// Whether a cell is a word, and no mistyped or missing number.
+fn is_heading(cell: &str) -> bool {
+    let is_gap =
+        ["na", "n/a", "none", "null", "tbd", "unknown"].contains(&cell.to_lowercase().as_str());
+    cell.contains(char::is_alphabetic) && !cell.contains(|c: char| c.is_ascii_digit()) && !is_gap
 }

@@ -105,6 +105,14 @@ fn what_is_not_supported_is_refused_by_name() {
         ),
         (in_model("<define-basic-event name='d'><Weibull/></define-basic-event>"), "<Weibull>"),
         (in_model("<define-basic-event name='a'/>"), "\"a\" is defined twice"),
+        (
+            in_model(
+                &"<define-parameter name='q'><float value='0.1'/></define-parameter>".repeat(2),
+            ),
+            "\"q\" is defined twice",
+        ),
+        (with_formula("<basic-event name='t.a'/>"), "the path \"t.a\""),
+        ("toplevel T; T or A B\u{fffd}; A; B\u{fffd};".into(), "UTF-8"),
         (in_model(&gate("other", "on")), "nothing reads \"top\" and \"other\""),
         (
             in_model(&(gate("g", "h") + &gate("h", "g")))
@@ -208,9 +216,14 @@ fn probabilities_are_read_as_spreadsheets_save_them() {
     ] {
         assert_eq!(read_probabilities(text.as_bytes()).unwrap(), expected, "{text}");
     }
-    for (text, line) in
-        [("a,0.1\nb,1.5", 2), ("a,0.1\nb,0.1\na,0.2", 3), ("a,0.1,0.2", 1), ("a,0.1x\nb,0.1", 1)]
-    {
+    for (text, line) in [
+        ("a,0.1\nb,1.5", 2),
+        ("a,0.1\nb,0.1\na,0.2", 3),
+        ("a,0.1,0.2", 1),
+        ("a,O.5\nb,0.1", 1),
+        ("a,\nb,0.1", 1),
+        ("a,0.1x\nb,0.1", 1),
+    ] {
         assert_eq!(read_probabilities(text.as_bytes()).unwrap_err().line(), Some(line), "{text}");
     }
 }

@@ -25,15 +25,26 @@ impl Run<'_> {
                     context,
                 );
                 code_length.get_or_insert(found.cost);
-                let predicted = found.circuit.evaluate(self.sample.inputs(), self.language);
+                let holds = found.circuit.evaluate(self.sample.inputs(), self.language);
+                let predicted = found
+                    .one_label
+                    .map_or(holds, |label| (0..self.sample.rows()).map(|_| label).collect());
                 (found, predicted)
             },
         );
 
-        let Found { circuit, support, mut weak, gate_price, .. } = found;
+        let Found { circuit, support, mut weak, gate_price, one_label, .. } = found;
         let known = self.language.vars();
         let Circuit { tree, cuts } = circuit.with_cuts(circuit.used_cuts(known), known);
-        let fit = Fit::of_predictions(&predicted, self.sample);
+        let own = Fit::of_predictions(
+            &circuit.evaluate(self.sample.inputs(), self.language),
+            self.sample,
+        );
+        let rates =
+            one_label.map_or_else(|| Rates::of_fit(&own), |label| Rates::on_one_side(&own, label));
+        // Held-out rows could turn the order of two close rates.
+        let rates = Rates { baseline: rates.baseline.min(rates.terms[0]), ..rates };
+        let fit = Fit { terms: own.terms, ..Fit::of_predictions(&predicted, self.sample) };
         let tested = Tested {
             fit: &fit,
             predicted: &predicted,
@@ -45,7 +56,7 @@ impl Run<'_> {
         let (ending, trust) = self.judge(&plan, &tested, &mut weak, context.stopped);
         Learned {
             formula: tree,
-            rates: Rates::of_fit(&fit),
+            rates,
             fit,
             ending,
             trust,

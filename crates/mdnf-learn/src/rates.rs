@@ -16,6 +16,8 @@ use crate::{Fit, TermFit};
 const LEVEL_PRIOR: f64 = 8.0;
 
 /// The chance that a row is positive: the highest rate among the terms that hold, or else the baseline.
+///
+/// A tree is one term. If it only raises the chance, its rate and the baseline are on one side of one half.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Rates {
@@ -43,18 +45,29 @@ pub struct RatedTerm {
 impl Rates {
     /// For a formula that has only its `fit` to go by: Laplace's rule of succession.
     pub fn of_fit(fit: &Fit) -> Self {
-        let rate = |positives: u64, negatives: u64| {
-            (positives as f64 + 1.0) / (positives as f64 + negatives as f64 + 2.0)
+        Self::within(fit, [true, false])
+    }
+
+    /// The same for a tree that changes no row's `label`.
+    pub(crate) fn on_one_side(fit: &Fit, label: bool) -> Self {
+        Self::within(fit, [label; 2])
+    }
+
+    /// Keeps the terms and the baseline on the sides of one half that give these labels.
+    fn within(fit: &Fit, [of_terms, of_others]: [bool; 2]) -> Self {
+        let rate = |positives: u64, negatives: u64, label: bool| {
+            let rate = (positives as f64 + 1.0) / (positives as f64 + negatives as f64 + 2.0);
+            if label { rate.max(0.500_001) } else { rate.min(0.499_999) }
         };
         let negatives = fit.examples - fit.positives - fit.false_alarms;
         Self {
             terms: fit
                 .terms
                 .iter()
-                .map(|term| rate(term.support, term.false_alarms).max(0.500_001))
+                .map(|term| rate(term.support, term.false_alarms, of_terms))
                 .collect(),
             others: Vec::new(),
-            baseline: rate(fit.missed, negatives).min(0.499_999),
+            baseline: rate(fit.missed, negatives, of_others),
         }
     }
 }

@@ -135,3 +135,17 @@ fn without_negations_none_is_used() {
         learner.learn_typed_tree(&sample, &[], false, &holdout, |_| ControlFlow::Continue(()));
     assert!(learned.formula.is_coherent() && learned.formula.as_constant().is_none());
 }
+
+#[test]
+fn a_cause_that_acts_a_third_of_the_time_raises_the_chance_and_changes_no_label() {
+    for seed in 1..4 {
+        let truth = RandomTree::new(8).draw(seed).unwrap();
+        let sample = examples(&truth.renamed(20, |literal| literal).unwrap(), 20_000, 0.0);
+        let acts = examples(&Tree::constant(20, false), 20_000, 0.33);
+        let sample = Sample::new(sample.inputs().clone(), sample.labels() & acts.labels()).unwrap();
+        let learned = Learner::default().effort(0.3).unwrap().learn_tree(&sample);
+        assert_eq!(learned.formula.is_equivalent(&truth), Ok(true), "seed {seed}");
+        assert!((learned.rates.terms[0] - 0.33).abs() < 0.03 && learned.rates.baseline < 0.001);
+        assert_eq!((learned.ending, learned.fit.missed), (Ending::Noisy, learned.fit.positives));
+    }
+}

@@ -122,7 +122,7 @@ impl Model {
     }
 
     fn tree(&self) -> Tree {
-        Tree(self.0.to_tree().into())
+        Tree::of(self.0.clone())
     }
 
     /// A line for each gate, or none if the model is rules.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use mdnf::io::{Dialect, Format, Output, open, read_stored};
+use mdnf::io::{Dialect, Format, Output, Stored, open, read_stored};
 use mdnf::random::{ExampleOracle, RandomTree};
 use mdnf::table::NamedTree;
 use mdnf::tree::{CutSets, Importance, LISTING_LIMIT};
@@ -16,7 +16,21 @@ use crate::model::Model;
 use crate::work::{invalid, invalid_table, run};
 
 #[pyclass(frozen, module = "mdnf._native")]
-pub struct Tree(pub Arc<NamedTree>);
+pub struct Tree(Arc<NamedTree>, Option<Arc<mdnf::Model>>);
+
+impl Tree {
+    /// It keeps the model, which alone knows what its events mean in a table.
+    pub fn of(model: Arc<mdnf::Model>) -> Self {
+        Self(model.to_tree().into(), Some(model))
+    }
+
+    fn stored(stored: Stored) -> Self {
+        match stored {
+            Stored::Model(model) => Self::of(model.into()),
+            Stored::Tree(named) => Self(named.into(), None),
+        }
+    }
+}
 
 /// The names in a cut set, and its probability.
 type CutSet = (Vec<String>, Option<f64>);
@@ -34,22 +48,19 @@ type Compared = (bool, Option<[Counted; 3]>, f64, Option<[f64; 4]>);
 impl Tree {
     #[new]
     fn new(text: &[u8]) -> PyResult<Self> {
-        Ok(Self(read_stored(text).map_err(invalid)?.into_tree().into()))
+        Ok(Self::stored(read_stored(text).map_err(invalid)?))
     }
 
-    /// Open-PSA holds all of a tree.
     fn __getnewargs__(&self) -> PyResult<(Vec<u8>,)> {
-        Ok((self.text("a.xml".into())?.into_bytes(),))
+        Ok((self.text(if self.1.is_some() { "a.json" } else { "a.xml" }.into())?.into_bytes(),))
     }
 
     #[staticmethod]
     fn load(path: PathBuf) -> PyResult<Self> {
-        // For the error that Python gives for a file that cannot be opened.
-        std::fs::metadata(&path)?;
         let stored = open(&path)
             .and_then(read_stored)
             .map_err(|error| invalid(error.in_file(path.display())))?;
-        Ok(Self(stored.into_tree().into()))
+        Ok(Self::stored(stored))
     }
 
     #[staticmethod]
@@ -60,16 +71,21 @@ impl Tree {
                 None,
             )
             .into(),
+            None,
         ))
     }
 
     /// In the format that the ending of `path` asks for.
     fn text(&self, path: PathBuf) -> PyResult<String> {
-        let mut text = Vec::new();
-        Format::named(&path)
-            .map_err(invalid)?
-            .write_tree(&mut text, &self.0, Dialect::Standard)
-            .map_err(invalid)?;
+        let (format, mut text) = (Format::named(&path).map_err(invalid)?, Vec::new());
+        let written = match self.1.as_deref().cloned() {
+            Some(mut model) => {
+                model.set_event_probabilities(&self.0.probabilities);
+                format.write(&mut text, &model, Dialect::Standard)
+            }
+            None => format.write_tree(&mut text, &self.0, Dialect::Standard),
+        };
+        written.map_err(invalid)?;
         String::from_utf8(text).map_err(invalid)
     }
 
@@ -78,9 +94,22 @@ impl Tree {
     }
 
     fn model(&self) -> Model {
+        Model(self.1.clone().unwrap_or_else(|| mdnf::Model::from_tree(&self.0).into()))
+    }
+
+    fn caveat(&self) -> Option<String> {
+        self.0.caveat()
+    }
+
+    /// A line for each gate.
+    fn gates(&self) -> Vec<String> {
         let named =
             NamedTree { gate_names: Some(self.0.distinct_gate_names()), ..(*self.0).clone() };
-        Model(mdnf::Model::from_tree(&named).into())
+        let own = self.1.as_ref().filter(|model| model.gates.is_some());
+        own.map_or_else(
+            || mdnf::Model::from_tree(&named).describe_gates(),
+            |model| model.describe_gates(),
+        )
     }
 
     /// Each variable's name and probability.
@@ -104,30 +133,36 @@ impl Tree {
         mission_time.into_iter().for_each(|time| named.set_mission_time(time));
         match named.set_probabilities(probabilities).first() {
             Some(name) => Err(invalid(format_args!("the tree has no event {name:?}"))),
-            None => Ok(Self(named.into())),
+            None => Ok(Self(named.into(), self.1.clone())),
         }
     }
 
-    /// The tree at the probabilities in `table`, the rate of its top event there, and
-    /// the dependent pairs. `model` is what the tree came from.
+    /// The tree at the probabilities in `table`, the rates of its positive labels and of the top event,
+    /// and the dependent pairs.
     fn measured(
         &self,
         py: Python<'_>,
-        model: &Model,
         table: &Table,
+        positive: Option<String>,
         threads: usize,
-    ) -> PyResult<(Self, f64, Vec<Pair>)> {
-        let (mut named, model, table) = ((*self.0).clone(), model.0.clone(), table.0.clone());
+    ) -> PyResult<(Self, Option<f64>, f64, Vec<Pair>)> {
+        let (mut named, own, model, table) =
+            ((*self.0).clone(), self.1.clone(), self.model().0, table.0.clone());
         run(py, threads, move |_| {
             let mut log = EventLog::default();
             log.add(&model, &table).map_err(invalid_table)?;
+            if table.target().is_some()
+                && !log.add_labels(&model, &table, positive.as_deref()).map_err(invalid_table)?
+            {
+                return Err(invalid("say with positive= which label is the top event"));
+            }
             log.probabilities().for_each(|(var, chance)| named.set_probability(var, chance));
             let pairs = log
                 .dependences()
                 .into_iter()
                 .map(|pair| (pair.events.map(|var| named.name(var)), pair.observed, pair.expected));
             let pairs = pairs.collect();
-            Ok((Self(named.into()), log.predicted_rate(), pairs))
+            Ok((Self(named.into(), own), log.observed_rate(), log.predicted_rate(), pairs))
         })
     }
 
@@ -195,7 +230,10 @@ impl Tree {
         seed: u64,
         threads: usize,
     ) -> PyResult<Examples<'py>> {
-        require(&self.0, self.0.failure_rates.keys().next())?;
+        require(
+            &self.0,
+            self.0.unknown_events().iter().find(|var| self.0.failure_rates.contains_key(var)),
+        )?;
         let oracle = ExampleOracle::of_tree(self.0.tree.clone(), seed)
             .with_probabilities(self.0.probabilities.clone());
         draw(

@@ -83,3 +83,19 @@ EXCUSED = {f"check_sample_weight_equivalence_on_{kind}_data": TIES for kind in (
 @parametrize_with_checks([GateClassifier(effort=0.1)], expected_failed_checks=lambda _: EXCUSED)
 def test_scikit_learn_accepts_it(estimator, check):
     check(estimator)
+
+
+def test_the_labels_of_a_log_are_read_or_refused(plant):
+    X, y = log_of(plant, 1000)
+    assert plant.quantify(X, np.where(y, "yes", "no")).observed == y.mean()
+    assert plant.quantify(X, np.where(y, "a", "b"), positive="a").observed == y.mean()
+    for labels in np.where(y, "a", "b"), y[:5], np.where(y, 1, np.nan):
+        with pytest.raises(ValueError, match=r"positive=|a label for each"):
+            plant.quantify(X, labels)
+
+
+def test_the_tree_of_a_typed_table_is_saved_with_its_conditions(tmp_path):
+    X = pd.DataFrame({"load": np.arange(400) % 97, "site": ["north", "south"] * 200})
+    y = (X.load >= 60) & (X.site == "north")
+    pickle.loads(pickle.dumps(GateClassifier().fit(X, y).tree_)).save(tmp_path / "m.json")
+    assert GateClassifier.load(tmp_path / "m.json").score(X, y) == 1

@@ -8,7 +8,8 @@ use mdnf_tree::{Input, Tree};
 
 use crate::{Condition, Error, Evidence, Model, Table};
 
-/// A tree over conditions. A row is positive if the top gate holds.
+/// A tree over conditions. A row is positive if the top gate holds, unless its `rate` and the model's
+/// baseline are on one side of one half.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Gates {
     /// It negates nothing, and its variable i is `conditions[i]`.
@@ -83,7 +84,15 @@ impl Model {
         gates.top_down().map(line).collect()
     }
 
-    /// For each row that `gates` call positive, a minimal cut set that holds there, as positions among
+    /// The rows of `table` where the top of the model's `gates` holds.
+    ///
+    /// # Errors
+    /// As [`predict`](Self::predict).
+    pub fn top_event(&self, gates: &Gates, table: &Table) -> Result<BitColumn, Error> {
+        Ok(gates.tree.evaluate_all(&self.covers(&gates.conditions, table)?))
+    }
+
+    /// For each row where the top of `gates` holds, a minimal cut set that holds there, as positions among
     /// their conditions.
     ///
     /// # Errors

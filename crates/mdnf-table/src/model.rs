@@ -26,7 +26,7 @@ pub struct Model {
     /// Rules that change no label, but only a row's chance: those of a rate below one half, and those
     /// that one of `rules` absorbs.
     pub other_rules: Vec<Rule>,
-    /// The chance of a row that meets no rule of either kind. It is at most one half.
+    /// The chance of a row that meets no rule of either kind. It is at most one half, unless there are `gates`.
     pub baseline: f64,
     /// The training examples for which none of `rules` holds.
     pub otherwise: Evidence,
@@ -139,7 +139,10 @@ impl Model {
     pub fn as_constant(&self) -> Option<bool> {
         let always = self.rules.iter().any(|rule| rule.conditions.is_empty());
         let of_rules = (always || self.rules.is_empty()).then_some(always);
-        self.gates.as_ref().map_or(of_rules, |gates| gates.tree.as_constant())
+        self.gates.as_ref().map_or(of_rules, |gates| {
+            let is_one_sided = (gates.rate > 0.5) == (self.baseline > 0.5);
+            if is_one_sided { Some(gates.rate > 0.5) } else { gates.tree.as_constant() }
+        })
     }
 
     /// Each condition of `rule`, in words.
@@ -190,7 +193,10 @@ impl Model {
     /// If the table lacks a column that a rule reads, or a cell is of the wrong kind for its test.
     pub fn predict(&self, table: &Table) -> Result<BitColumn, Error> {
         if let Some(gates) = &self.gates {
-            return Ok(gates.tree.evaluate_all(&self.covers(&gates.conditions, table)?));
+            let holds = self.top_event(gates, table)?;
+            return Ok(self
+                .as_constant()
+                .map_or(holds, |label| (0..table.rows()).map(|_| label).collect()));
         }
         let (formula, columns) = self.over_conditions(self.rules.iter(), table)?;
         Ok(formula.evaluate_all(&columns))
@@ -217,7 +223,7 @@ impl Model {
     pub fn probabilities(&self, table: &Table) -> Result<Vec<f64>, Error> {
         if let Some(gates) = &self.gates {
             return Ok(self
-                .predict(table)?
+                .top_event(gates, table)?
                 .iter()
                 .map(|holds| if holds { gates.rate } else { self.baseline })
                 .collect());

@@ -1,6 +1,6 @@
 //! Any model as a fault tree over named events, and back.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::iter::zip;
 
 use itertools::Itertools;
@@ -24,6 +24,8 @@ pub struct NamedTree {
     pub probabilities: BTreeMap<Var, f64>,
     /// The failure rates of events that have one in place of a probability.
     pub failure_rates: BTreeMap<Var, f64>,
+    /// Two events that test one column of a table, if any do.
+    pub linked: Option<[Var; 2]>,
 }
 
 impl NamedTree {
@@ -35,12 +37,22 @@ impl NamedTree {
             gate_names: None,
             probabilities: BTreeMap::new(),
             failure_rates: BTreeMap::new(),
+            linked: None,
         }
     }
 
     /// What `var` is called.
     pub fn name(&self, var: Var) -> String {
         self.names.as_ref().map_or_else(|| var.to_string(), |names| names[var.index()].clone())
+    }
+
+    /// Why its figures are only those of independent events, if some are [linked](Self::linked).
+    pub fn caveat(&self) -> Option<String> {
+        let [first, second] = self.linked?.map(|var| self.name(var));
+        Some(format!(
+            "{first:?} and {second:?} test one column, yet cut sets and probabilities take all events as independent. \
+             Some sets may be impossible, and the figures wrong."
+        ))
     }
 
     /// What each of `literals` is called, such as `pump` or `not pump`.
@@ -88,15 +100,32 @@ impl NamedTree {
 
     /// Both trees over the same variables, with the names and probabilities of both on the first.
     ///
-    /// Variables match by name if the trees have a name in common, and otherwise by position.
+    /// Variables match by name. They match by position only if no name is shared, and either one side has
+    /// no names or both are formulas.
     ///
     /// # Errors
     /// If the variables are too many together.
     pub fn aligned(mut self, other: Self) -> Result<(Self, Tree), mdnf_tree::Error> {
-        let (ours, theirs) =
-            (self.names.take().unwrap_or_default(), other.names.unwrap_or_default());
+        let are_trees = self.names.is_some()
+            && other.names.is_some()
+            && (self.gate_names.is_some() || other.gate_names.is_some());
+        // A file that was made from one with no names has x1, x2 and so on.
+        let is_numbered = |name: &String| {
+            name.strip_prefix('x').is_some_and(|number| number.parse::<u32>().is_ok())
+        };
+        let has_numbered = [&self, &other]
+            .iter()
+            .any(|named| named.names.as_ref().is_some_and(|names| names.iter().all(is_numbered)));
+        let names_of = |named: &Self| match &named.names {
+            Some(names) => names.clone(),
+            None => Var::all(named.tree.vars())
+                .filter(|_| has_numbered)
+                .map(|var| var.to_string())
+                .collect(),
+        };
+        let (ours, theirs) = (names_of(&self), names_of(&other));
         let mut names = Vec::from_iter(ours.iter().chain(&theirs).unique().cloned());
-        let places = (names.len() < ours.len() + theirs.len()).then(|| {
+        let places = (are_trees || names.len() < ours.len() + theirs.len()).then(|| {
             let positions: HashMap<_, _> = zip(&names, Var::all(names.len())).collect();
             Vec::from_iter(theirs.iter().map(|name| positions[name]))
         });
@@ -109,11 +138,19 @@ impl NamedTree {
             names
         });
         let moved = |var: Var| places.as_ref().map_or(var, |places| places[var.index()]);
+        let known = BTreeSet::from_iter(
+            self.probabilities.keys().chain(self.failure_rates.keys()).copied(),
+        );
         for (own, given) in [
             (&mut self.probabilities, other.probabilities),
             (&mut self.failure_rates, other.failure_rates),
         ] {
-            given.into_iter().for_each(|(var, value)| _ = own.entry(moved(var)).or_insert(value));
+            own.extend(
+                given
+                    .into_iter()
+                    .map(|(var, value)| (moved(var), value))
+                    .filter(|(var, _)| !known.contains(var)),
+            );
         }
         let other =
             other.tree.renamed(vars, |literal| Literal { var: moved(literal.var), ..literal })?;
@@ -218,6 +255,12 @@ impl Model {
                     .then(|| events.list.iter().map(name).collect()),
             )
         };
+        let by_column =
+            named.tree.events().into_iter().sorted_by_key(|var| events.list[var.index()].column);
+        named.linked = by_column
+            .tuple_windows::<(_, _)>()
+            .map(<[Var; 2]>::from)
+            .find(|[a, b]| events.list[a.index()].column == events.list[b.index()].column);
         named.gate_names = self.gates.as_ref().map(|gates| gates.names.clone());
         named
     }

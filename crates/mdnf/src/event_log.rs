@@ -20,9 +20,9 @@ pub struct EventLog {
     weight: f64,
     examples: f64,
     predicted: f64,
-    /// Unless some rows had no labels that could be read.
+    /// The weight of the positive rows, and of all that have a label.
     positives: f64,
-    lacks_labels: bool,
+    labelled: f64,
 }
 
 /// Two events that are plainly not independent.
@@ -38,10 +38,10 @@ pub struct Dependence {
 }
 
 impl EventLog {
-    /// Counts the rows of `table`. Every call must have the same `model`.
+    /// Counts the events of `table`. Every call must have the same `model`.
     ///
     /// # Errors
-    /// As [`Model::score`], except that the table needs no labels.
+    /// As [`Model::predict`].
     pub fn add(&mut self, model: &Model, table: &Table) -> Result<(), Error> {
         let ((events, columns), sample) = (model.events_in(table)?, table.repeats().sample);
         let unit = table.weight_unit().unwrap_or(1.0);
@@ -70,21 +70,35 @@ impl EventLog {
         self.events = events;
         self.weight += unit * table.total() as f64;
         self.examples += (0..table.rows()).map(|row| sample.examples(row) as f64).sum::<f64>();
-        self.predicted += unit * sample.total_in(&model.predict(table)?) as f64;
-        let classes = match model.knows_labels() {
-            true => table.target().map(|_| model.classes.clone()),
-            false => Classes::choices(table, None)
-                .ok()
-                .filter(|choices| choices.len() == 1)
-                .map(|mut only| only.remove(0)),
-        };
-        match classes {
-            Some(classes) => {
-                self.positives += unit * sample.total_in(&classes.positives(table)?) as f64
-            }
-            None => self.lacks_labels = true,
-        }
+        let holds = model
+            .gates
+            .as_ref()
+            .map_or_else(|| model.predict(table), |gates| model.top_event(gates, table))?;
+        self.predicted += unit * sample.total_in(&holds) as f64;
         Ok(())
+    }
+
+    /// Counts the labels of `table`. A model that knows none takes `positive` for its top event, or else
+    /// 1, true, yes or the like. False if that does not settle it.
+    ///
+    /// # Errors
+    /// If the labels are not of two classes, or not the model's.
+    pub fn add_labels(
+        &mut self,
+        model: &Model,
+        table: &Table,
+        positive: Option<&str>,
+    ) -> Result<bool, Error> {
+        let choices = match model.knows_labels() {
+            true => vec![model.classes.clone()],
+            false => Classes::choices(table, positive)?,
+        };
+        let ([classes], unit) = (&choices[..], table.weight_unit().unwrap_or(1.0)) else {
+            return Ok(false);
+        };
+        self.positives += unit * table.repeats().sample.total_in(&classes.positives(table)?) as f64;
+        self.labelled += unit * table.total() as f64;
+        Ok(true)
     }
 
     /// The number of examples.
@@ -99,7 +113,7 @@ impl EventLog {
 
     /// The share of the rows that are labelled positive, if the log has labels.
     pub fn observed_rate(&self) -> Option<f64> {
-        (!self.lacks_labels).then_some(self.positives / self.weight)
+        (self.labelled > 0.0).then_some(self.positives / self.labelled)
     }
 
     /// The share of the rows whose events make the top event occur.
@@ -143,6 +157,7 @@ impl EventLog {
     }
 
     fn share(&self, event: usize) -> f64 {
-        (self.together[event].last().expect("an event pairs with itself") / self.weight).min(1.0)
+        (self.together[event].last().expect("an event pairs with itself") / self.weight)
+            .clamp(0.0, 1.0)
     }
 }

@@ -55,7 +55,10 @@ impl Search for SignedDnf {
             rate: other.rate,
             is_weak: false,
         });
-        let model = encoding.model_of_rules(rules.collect(), uncovered(fit));
+        let model = encoding.model_of_rules(
+            rules.collect(),
+            uncovered(fit, fit.positives - fit.missed, fit.false_alarms),
+        );
         Model { other_rules: other_rules.collect(), baseline: rates.baseline, ..model }.trimmed()
     }
 
@@ -88,11 +91,15 @@ impl Search for Tree {
 
     fn model(
         encoding: &Encoding,
-        Learned { formula, fit, cuts, support, weak, .. }: &Learned<Self>,
+        Learned { formula, fit, cuts, support, weak, rates, .. }: &Learned<Self>,
     ) -> Model {
         let support =
             zip(support, weak).map(|(&rows, &is_weak)| Support { rows, is_weak }).collect();
-        encoding.model_of_tree(formula, cuts, support, evidence(&fit.terms[0]), uncovered(fit))
+        let top = evidence(&fit.terms[0]);
+        let otherwise = uncovered(fit, top.positives, top.negatives);
+        let mut model = encoding.model_of_tree(formula, cuts, support, top, otherwise);
+        model.gates.iter_mut().for_each(|gates| gates.rate = rates.terms[0]);
+        Model { baseline: rates.baseline, ..model }
     }
 
     fn rename(learned: &mut Learned<Self>, vars: usize, rename: impl Fn(Var) -> Var) {
@@ -108,14 +115,20 @@ impl Search for Tree {
 /// # Panics
 /// If the formula or the fit is of another sample.
 pub fn named_model(encoding: &Encoding, formula: &SignedDnf, fit: &Fit) -> Model {
-    encoding.model(formula, &Vec::from_iter(fit.terms.iter().map(evidence)), uncovered(fit))
+    encoding.model(
+        formula,
+        &Vec::from_iter(fit.terms.iter().map(evidence)),
+        uncovered(fit, fit.positives - fit.missed, fit.false_alarms),
+    )
 }
 
 fn evidence(term: &TermFit) -> Evidence {
     Evidence { positives: term.support, unique: term.unique, negatives: term.false_alarms }
 }
 
-fn uncovered(fit: &Fit) -> Evidence {
-    let negatives = fit.examples - fit.positives - fit.false_alarms;
-    Evidence { positives: fit.missed, unique: fit.missed, negatives }
+/// The examples beside so many positive and negative ones.
+fn uncovered(fit: &Fit, positives: u64, negatives: u64) -> Evidence {
+    let (positives, negatives) =
+        (fit.positives - positives, fit.examples - fit.positives - negatives);
+    Evidence { positives, unique: positives, negatives }
 }

@@ -28,14 +28,23 @@ pub fn write_html(mut out: impl Write, named: &NamedTree) -> io::Result<()> {
     )?;
     writeln!(out, "<title>{title}</title><style>{STYLE}</style><h1>Fault tree: {title}</h1>")?;
     writeln!(out, "<p>Gates: {}. Basic events: {}.", tree.gates().len(), tree.events().len())?;
+    named
+        .caveat()
+        .iter()
+        .try_for_each(|caveat| writeln!(out, "<p><strong>{}</strong>", escaped(caveat)))?;
     let unknown = named.unknown_events();
     let probability =
         |var| named.probabilities.get(&var).copied().filter(|_| unknown.is_empty()).unwrap_or(0.5);
     if let Some(&var) = unknown.first() {
         let name = escaped(&named.name(var));
+        let lack = if named.failure_rates.contains_key(&var) {
+            "needs a mission time"
+        } else {
+            "is not known"
+        };
         writeln!(
             out,
-            "<p><strong>The probability of {name} is not known, so the figures below take every event at 0.5.</strong> They show only the structure."
+            "<p><strong>The probability of {name} {lack}, so the figures below take every event at 0.5.</strong> They show only the structure."
         )?;
     }
     match tree.quantify(probability) {

@@ -60,6 +60,13 @@ impl Definitions {
     }
 
     pub(super) fn define(&mut self, name: &str, definition: Definition) -> Result<(), ErrorKind> {
+        if name.contains(char::REPLACEMENT_CHARACTER) {
+            let found = format!("the name {:?}", excerpt(name));
+            return Err(ErrorKind::BadTreePart {
+                found,
+                expected: "the file to be saved as UTF-8",
+            });
+        }
         let (found, expected) = match definition {
             Definition::Event(Likelihood::Probability(value)) if !(0.0..=1.0).contains(&value) => {
                 (value, "a probability from 0 to 1")
@@ -134,6 +141,7 @@ impl Definitions {
             gate_names: Some(gate_names),
             probabilities,
             failure_rates,
+            linked: None,
         };
         Ok(NamedTree { gate_names: Some(named.distinct_gate_names()), ..named })
     }

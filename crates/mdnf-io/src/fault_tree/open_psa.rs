@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use mdnf_table::NamedTree;
 use roxmltree::{Document, Node};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::definitions::{Definition, Definitions, Formula, Id, Likelihood};
 use crate::error::excerpt;
@@ -26,13 +26,20 @@ pub(crate) fn read_open_psa(text: &str) -> Result<NamedTree, Error> {
     if tag(root) != "opsa-mef" {
         return Err(ErrorKind::NotOpenPsa(excerpt(tag(root))).into());
     }
-    let parameters = root.descendants().filter(|node| tag(*node) == "define-parameter");
+    let definitions = || root.descendants().filter(|node| tag(*node).starts_with("define-"));
     let mut reader = Reader {
         definitions: Definitions::default(),
-        parameters: parameters.filter_map(|node| Some((node.attribute("name")?, node))).collect(),
+        parameters: FxHashMap::default(),
+        defined: definitions().filter_map(|node| node.attribute("name")).collect(),
         breaks: memchr::memchr_iter(b'\n', text.as_bytes()).collect(),
         start,
     };
+    for node in definitions().filter(|node| tag(*node) == "define-parameter") {
+        let name = node.attribute("name").unwrap_or_default();
+        if reader.parameters.insert(name, node).is_some() {
+            return Err(ErrorKind::DefinedTwice(excerpt(name)).at(reader.line(node)));
+        }
+    }
     reader.read_definitions(root, 0)?;
     reader.definitions.into_tree(None)
 }
@@ -40,6 +47,7 @@ pub(crate) fn read_open_psa(text: &str) -> Result<NamedTree, Error> {
 struct Reader<'a> {
     definitions: Definitions,
     parameters: FxHashMap<&'a str, Node<'a, 'a>>,
+    defined: FxHashSet<&'a str>,
     /// Where each line ends, and where the document starts.
     breaks: Vec<usize>,
     start: usize,
@@ -88,7 +96,13 @@ impl<'a> Reader<'a> {
     }
 
     fn name(&self, node: Node) -> Result<String, Error> {
-        self.attribute(node, "name", "it to have a name")
+        let name: String = self.attribute(node, "name", "it to have a name")?;
+        if name.contains('.') && !self.defined.contains(name.as_str()) {
+            let path =
+                format!("the path {:?}; refer to it by a name that is unique", excerpt(name));
+            return Err(ErrorKind::Unsupported(path).at(self.line(node)));
+        }
+        Ok(name)
     }
 
     fn only_part(&self, node: Node<'a, 'a>) -> Result<Option<Node<'a, 'a>>, Error> {

@@ -126,7 +126,9 @@ impl<'a> Chain<'a> {
             let end = self.work() + CONFIG.epoch_work.min(self.cooling.work / 32.0);
             while self.work() < end {
                 self.allowance = -self.temperature * log(self.rng.random());
-                if !self.propose() {
+                let is_kept = self.propose();
+                self.other_work += CONFIG.edit_work * self.network.edited().len() as f64;
+                if !is_kept {
                     self.network.undo();
                     self.values.undo();
                 }
@@ -141,8 +143,8 @@ impl<'a> Chain<'a> {
         let done = (self.work() / work).min(1.0);
         let early = (1.0 - done / CONFIG.ramp).max(0.0);
         let (scale, tilt) = (pow(first_scale, early), pow(first_tilt, early / 2.0));
-        let slope = scale * self.task.objective.slope(&self.confusion);
-        self.slopes = [slope * tilt, slope / tilt];
+        let [false_alarm, miss] = self.task.objective.slopes(&self.confusion);
+        self.slopes = [scale * tilt * false_alarm, scale / tilt * miss];
         self.temperature = (CONFIG.hot + (CONFIG.cold - CONFIG.hot) * done)
             * ((1.0 - done) * 30.0).clamp(0.05, 1.0);
     }

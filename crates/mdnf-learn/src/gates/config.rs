@@ -96,7 +96,7 @@ constants! {
     // Cooling.
 
     /// The first and the last temperature.
-    hot: f64 = 2.7,
+    hot: f64 = 1.6,
     /// See `hot`.
     cold: f64 = 0.45,
     /// The share of a chain after which errors have their true cost.
@@ -119,7 +119,7 @@ constants! {
     /// The blocks of rows that the search starts on.
     first_blocks: usize = 16,
     /// All the work on one block of rows. It grows with their square root.
-    most_work: f64 = 1.5e9,
+    most_work: f64 = 1.9e9,
     /// Fewer rows get no less work than these.
     fewest_rows: f64 = 1024.0,
     /// The work that may always pass in vain,
@@ -141,8 +141,10 @@ constants! {
 
     // What steps take.
 
-    /// A move.
-    move_work: f64 = 900.0,
+    /// A move, and each gate that it sets.
+    move_work: f64 = 500.0,
+    /// See `move_work`.
+    edit_work: f64 = 150.0,
     /// Reading a block of the subsample for a gate, and one of the pool.
     subsample_work: f64 = 12.0,
     /// See `subsample_work`.

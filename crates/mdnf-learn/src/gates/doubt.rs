@@ -9,7 +9,7 @@ use super::values::Values;
 
 /// The tree, and for each of its inputs the rows that would be wrong without it, and whether it is weak.
 pub(super) fn assess(task: Task, solution: &Solution) -> (Tree, Vec<(u64, bool)>) {
-    let (pool, slope) = (task.pool, task.objective.slope(&solution.confusion));
+    let (pool, slopes) = (task.pool, task.objective.slopes(&solution.confusion));
     let mut network = Network::new(&solution.tree, task.prices);
     let mut values = Values::new(task.blocks, pool.backend);
     values.reset(&network, &pool.columns);
@@ -30,8 +30,11 @@ pub(super) fn assess(task: Task, solution: &Solution) -> (Tree, Vec<(u64, bool)>
             {
                 let (label, own) = (pool.labels.get(row), f64::from(pool.weights[row]));
                 let own = if label == output.get(row) { own } else { -own };
-                (rows, weight, saving) =
-                    (rows + u64::from(own > 0.0), weight + own, saving + slope * own);
+                (rows, weight, saving) = (
+                    rows + u64::from(own > 0.0),
+                    weight + own,
+                    saving + slopes[usize::from(label)] * own,
+                );
             }
             (
                 rows,

@@ -24,6 +24,7 @@ mod values;
 use mdnf_core::Cut;
 use mdnf_tree::Tree;
 
+use self::objective::Code;
 use self::pool::Pool;
 use self::rounds::Rounds;
 use crate::part::Part;
@@ -39,6 +40,8 @@ pub(crate) struct Circuit {
 /// The cheapest circuit that was found.
 pub(crate) struct Found {
     pub(crate) circuit: Circuit,
+    /// The label of every row, if the circuit only changes its chance.
+    pub(crate) one_label: Option<bool>,
     /// The code length of the circuit and of the labels that it was fitted to.
     pub(crate) cost: f64,
     /// For each input of a gate, the different rows that would be wrong without it.
@@ -57,8 +60,15 @@ pub(crate) fn search(
     context: &mut Context,
 ) -> Found {
     let pool = Pool::new(part, problem.language, &mut context.rng, problem.backend);
-    let mut rounds = Rounds::new(problem, pool, start);
+    let mut rounds =
+        Rounds::new(problem, if problem.exact { Code::Exact } else { Code::Errors }, pool, start);
     rounds.run(context);
+    // A cause that leads to the top event under half of the time saves no error, and shows only in the rates.
+    if rounds.best.tree.as_constant().is_some() && !problem.exact && !context.stopped {
+        rounds.pool.set_cuts(&[], problem.language);
+        rounds = Rounds::new(problem, Code::Rates, rounds.pool, None);
+        rounds.run(context);
+    }
     if problem.exact && !context.stopped {
         let completed =
             complete::complete(&rounds.circuit(), &rounds.pool, problem.language, context);
@@ -69,7 +79,11 @@ pub(crate) fn search(
     let (tree, doubts) = doubt::assess(task, &rounds.best);
     let (support, weak) = doubts.into_iter().unzip();
     let gate_price = 2.0 * task.prices.input() + config::CONFIG.gate_price;
+    let confusion = &rounds.best.confusion;
+    let saves_errors = problem.exact || confusion.errors() < confusion.of_constant().errors();
+    let one_label = (!saves_errors && tree.as_constant().is_none()).then(|| confusion.majority());
     Found {
+        one_label,
         circuit: Circuit { tree, ..circuit },
         cost: rounds.best.cost,
         support,

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use super::chain::{Chain, Cooling, Solution, Task};
 use super::config::CONFIG;
-use super::objective::Objective;
+use super::objective::{Code, Objective};
 use super::pool::Pool;
 use super::prices::Prices;
 use super::values::BLOCK_ROWS;
@@ -25,6 +25,7 @@ const WORK_PER_REPORT: f64 = 4e7;
 
 pub(super) struct Rounds<'a> {
     problem: &'a Problem<'a>,
+    code: Code,
     pub(super) pool: Pool,
     /// How many of its blocks are in play.
     blocks: usize,
@@ -36,10 +37,16 @@ pub(super) struct Rounds<'a> {
 }
 
 impl<'a> Rounds<'a> {
-    pub(super) fn new(problem: &'a Problem, pool: Pool, start: Option<Circuit>) -> Self {
+    pub(super) fn new(
+        problem: &'a Problem,
+        code: Code,
+        pool: Pool,
+        start: Option<Circuit>,
+    ) -> Self {
         let (tree, is_resumed) = (Tree::constant(problem.language.vars(), false), start.is_some());
         let mut rounds = Self {
             problem,
+            code,
             blocks: if is_resumed { pool.blocks() } else { pool.blocks().min(CONFIG.first_blocks) },
             pool,
             cuts: Vec::new(),
@@ -52,7 +59,7 @@ impl<'a> Rounds<'a> {
     }
 
     pub(super) fn task(&self) -> Task<'_> {
-        let objective = Objective::new(self.problem.exact, &self.pool);
+        let objective = Objective::new(self.code, &self.pool);
         Task { pool: &self.pool, blocks: self.blocks, prices: &self.prices, objective }
     }
 
@@ -92,8 +99,8 @@ impl<'a> Rounds<'a> {
                 if left <= 0.0 || vain >= least.max(CONFIG.patience * fruitful) {
                     break;
                 }
-                let work =
-                    (CONFIG.first_round * least).max(CONFIG.round_growth * (fruitful + vain));
+                let work = (CONFIG.first_round * least / effort.max(1.0))
+                    .max(CONFIG.round_growth * (fruitful + vain));
                 let work = if 1.5 * work > left { left } else { work };
                 let before = self.best.cost;
                 self.anneal(chains, work, context);
@@ -110,10 +117,9 @@ impl<'a> Rounds<'a> {
             (self.blocks, self.is_resumed) = (self.pool.blocks().min(4 * self.blocks), true);
             self.best = self.task().solution(&self.best.tree);
         }
-        let (task, Solution { confusion, cost, .. }) = (self.task(), &self.best);
-        let [_, positives] = confusion.of_constant().0[1];
-        let constant = task.solution(&Tree::constant(self.prices.vars(), positives > 0.0));
-        if constant.cost <= *cost || constant.confusion.errors() <= confusion.errors() {
+        let constant = Tree::constant(self.prices.vars(), self.best.confusion.majority());
+        let constant = self.task().solution(&constant);
+        if constant.cost <= self.best.cost {
             self.best = constant;
         }
     }
@@ -138,7 +144,9 @@ impl<'a> Rounds<'a> {
         let plans = Vec::from_iter((0..chains).map(plan)).into_par_iter();
         let mut chains: Vec<_> =
             plans.map(|(cooling, seed)| Chain::new(task, &self.best, cooling, seed)).collect();
-        let slices = (work / WORK_PER_REPORT).ceil();
+        let slices = (work * chains.len().div_ceil(rayon::current_num_threads()) as f64
+            / WORK_PER_REPORT)
+            .ceil();
         for slice in 1..=slices as usize {
             let confusion = cheapest(&chains).confusion.0;
             context.report(&Progress {
@@ -146,9 +154,10 @@ impl<'a> Rounds<'a> {
                 explained: confusion[1][1] as usize,
                 positives: (confusion[0][1] + confusion[1][1]) as usize,
             });
-            if !context.stopped {
-                chains.par_iter_mut().for_each(|chain| chain.run(slice as f64 / slices));
+            if context.stopped {
+                break;
             }
+            chains.par_iter_mut().for_each(|chain| chain.run(slice as f64 / slices));
         }
         for Chain { best, cooling, .. } in &chains {
             let (inputs, errors) = (best.tree.inputs().count(), best.confusion.errors());

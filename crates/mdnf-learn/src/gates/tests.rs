@@ -9,7 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::chain::{Chain, Cooling, Task};
 use super::network::{Network, OUTPUT, Wire};
-use super::objective::Objective;
+use super::objective::{Code, Objective};
 use super::pool::Pool;
 use super::prices::Prices;
 use super::rewrite;
@@ -129,7 +129,7 @@ fn a_chain_knows_the_cost_of_its_circuit() {
     for seed in 0..8 {
         let sample = ExampleOracle::of_tree(tree(seed), seed).with_noise(0.05).unwrap().draw(3000);
         let pool = &pool_of(&sample, Backend::best());
-        let task = Task { pool, blocks: 1, prices, objective: Objective::new(false, pool) };
+        let task = Task { pool, blocks: 1, prices, objective: Objective::new(Code::Errors, pool) };
         let start = task.solution(&Tree::constant(VARS, false));
         let mut chain = Chain::new(
             task,

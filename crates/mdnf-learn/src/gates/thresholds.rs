@@ -24,7 +24,7 @@ pub(super) fn moved(
     let mut network = Network::new(&best.tree, task.prices);
     let mut values = Values::new(task.blocks, pool.backend);
     values.reset(&network, &pool.columns);
-    let ((tree, wires), slope) = (network.to_wired_tree(), task.objective.slope(&best.confusion));
+    let ((tree, wires), slopes) = (network.to_wired_tree(), task.objective.slopes(&best.confusion));
     let (mut gates, mut all_cuts) = (tree.gates().to_vec(), cuts.to_vec());
     for (input, wire) in zip(gates.iter_mut().flat_map(|gate| &mut gate.inputs), wires) {
         let Input::Literal(literal) = input else { continue };
@@ -46,7 +46,7 @@ pub(super) fn moved(
                 top = (saved, last, number);
             }
             let (row, label) = (row as usize, pool.labels.get(row as usize));
-            let worth = slope * f64::from(pool.weights[row]);
+            let worth = slopes[usize::from(label)] * f64::from(pool.weights[row]);
             (saved, last) = (saved + if label == literal.negated { worth } else { -worth }, number);
             if !pool.columns.get(row, literal.var) {
                 now = saved;

@@ -128,6 +128,7 @@ impl Values {
         cone.find(network, roots.inspect(|&root| self.is_stale[root] = true));
         dispatch!(self.backend.level(), simd => {
             for place in cone.order() {
+                self.work += 1;
                 if !std::mem::take(&mut self.is_stale[place]) {
                     continue;
                 }

@@ -87,7 +87,7 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def tree_(self) -> FaultTree:
         """The model as a fault tree, with the probabilities that its events had in the fit."""
         check_is_fitted(self)
-        return FaultTree(self._model.tree(), self._model)
+        return FaultTree(self._model.tree())
 
     def save(self, path: str | PathLike[str]) -> None:
         """Writes a `model.json` for `load` or `mdnf predict`, whole or not at all.

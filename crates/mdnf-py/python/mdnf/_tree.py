@@ -1,10 +1,11 @@
 """Fault trees, their figures and their files."""
 
+import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Real
 from os import PathLike
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -86,12 +87,13 @@ class FaultTree:
     It comes from `FaultTree.load`, `mdnf.random.random_tree`, or the `tree_` of a fitted estimator.
     """
 
-    def __init__(self, tree: _native.Tree, model: _native.Model | None = None) -> None:
-        self._tree, self._learned = tree, model
+    def __init__(self, tree: _native.Tree) -> None:
+        self._tree = tree
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "FaultTree":
         """Reads Open-PSA, Galileo, a `model.json`, DIMACS-DNF or a PLA."""
+        os.stat(path)  # For the usual error if there is no such file.
         return cls(_native.Tree.load(path))
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -115,23 +117,21 @@ class FaultTree:
 
     def with_probabilities(
         self,
-        probabilities: Mapping[str, float] | float | None = None,
+        probabilities: Mapping[str, float | None] | float | None = None,
         *,
         mission_time: float | None = None,
     ) -> "FaultTree":
         """A copy with these probabilities, or one for all. A mission time applies to failure rates."""
-        given = (
-            dict.fromkeys(self.probabilities, float(probabilities))
-            if isinstance(probabilities, Real)
-            else probabilities
-        )
-        listed = [] if given is None else list(dict(given).items())  # type: ignore[arg-type]
+        if isinstance(probabilities, int | float | np.number):
+            probabilities = dict.fromkeys(self.probabilities, float(probabilities))
+        given = {} if probabilities is None else dict(probabilities)
+        listed = [(name, chance) for name, chance in given.items() if chance is not None]
         for name, chance in listed:
             if not 0 <= chance <= 1:
                 raise ValueError(f"the probability of {name!r} is {chance}, expected 0 to 1")
         if mission_time is not None and not 0 <= mission_time < np.inf:
             raise ValueError(f"mission_time is {mission_time}, expected 0 or more")
-        return FaultTree(self._tree.with_probabilities(listed, mission_time), self._learned)
+        return FaultTree(self._tree.with_probabilities(listed, mission_time))
 
     def count_cut_sets(self) -> dict[int, int]:
         """The number of minimal cut sets of each size. They are not listed, so billions are fine."""
@@ -147,23 +147,21 @@ class FaultTree:
         y: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
         *,
+        positive: Any = None,
         top: int = 10,
     ) -> Quantification:
-        """The exact figures, at the tree's own probabilities or at those in the log `X`."""
+        """The exact figures, at the tree's own probabilities or at those in the log `X`.
+
+        `positive` is the label in `y` that stands for the top event, if it is not 1, True or the like.
+        """
         tree, observed, predicted, dependent = self._tree, None, None, []
         if X is not None:
-            X, model = _data.checked(X), self._model()
-            weights = _data.weights_of(sample_weight, X.shape[0])
-            tree, predicted, pairs = tree.measured(model, _log(X, weights, model), threads_of(-1))
+            log = _log(_data.checked(X), y, sample_weight, tree.model())
+            word = None if positive is None else _data.word_of(positive)
+            tree, observed, predicted, pairs = tree.measured(log, word, threads_of(-1))
             dependent = [Dependence(tuple(pair[0]), *pair[1:]) for pair in pairs]
-            if y is not None:
-                labels = np.asarray(y)
-                positive = [
-                    label
-                    for label in np.unique(labels)
-                    if _data.word_of(label) in {model.labels()[1], "True"}
-                ]
-                observed = float(np.average(np.isin(labels, positive), weights=weights))
+        if caveat := tree.caveat():
+            warnings.warn(caveat, UserWarning, stacklevel=2)
         probability, counted, events = tree.quantify(whole("top", top))
         count, likeliest = (None, []) if counted is None else (int(counted[0]), counted[1])
         ranked = tuple(Importance(*event) for event in events)
@@ -173,6 +171,8 @@ class FaultTree:
 
     def compare(self, other: "FaultTree", *, top: int = 20) -> Comparison:
         """Matches events by name. Probabilities come from this tree, and then from the other."""
+        if not isinstance(other, FaultTree):
+            raise TypeError(f"other is {other!r}, expected a FaultTree; see FaultTree.load")
         equivalent, sets, rate, weighted = self._tree.compare(
             other._tree, whole("top", top), threads_of(-1)
         )
@@ -198,16 +198,15 @@ class FaultTree:
         return _data.unpacked(words, rows, len(self.probabilities)), labels
 
     def __repr__(self) -> str:
-        return "\n".join(self._model().gates() or self._tree.model().gates())
+        return "\n".join(self._tree.gates())
 
     def _repr_svg_(self) -> str:
         return self._tree.text("tree.svg")
 
-    def _model(self) -> _native.Model:
-        return self._learned or self._tree.model()
 
-
-def _log(X: Data, weights: NDArray[np.float64] | None, model: _native.Model) -> _native.Table:
+def _log(
+    X: Data, y: ArrayLike | None, sample_weight: ArrayLike | None, model: _native.Model
+) -> _native.Table:
     """The columns that `model` reads, found by name if both have names."""
     names, own, used = (
         _data.names_of(X) if model.is_named() else None,
@@ -219,7 +218,19 @@ def _log(X: Data, weights: NDArray[np.float64] | None, model: _native.Model) -> 
         used = {position for position, name in enumerate(names) if name in wanted}
     elif X.shape[1] != len(own):
         raise ValueError(f"X has {X.shape[1]} columns, expected {len(own)}")
-    return _data.cells_of(X, used, keeps_sparse=True).finish(names, weights=weights, model=model)
+    cells, weights = (
+        _data.cells_of(X, used, keeps_sparse=True),
+        _data.weights_of(sample_weight, X.shape[0]),
+    )
+    if weights is not None and not weights.any():
+        raise ValueError("sample_weight is zero for every row")
+    if y is not None:
+        labels = np.asarray(y)
+        if labels.shape != (X.shape[0],) or any(map(_data.is_missing, set(labels.tolist()))):
+            raise ValueError(f"y must have a label for each of the {X.shape[0]} rows")
+        classes, codes = np.unique(labels, return_inverse=True)
+        _data.add_words(cells, classes.tolist(), codes)
+    return cells.finish(names, None if y is None else "y", weights, model)
 
 
 def _cut_sets(found: list[tuple[list[str], float | None]]) -> tuple[CutSet, ...]:

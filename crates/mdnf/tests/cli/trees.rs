@@ -103,3 +103,35 @@ fn reports_and_refusals() {
         "learn log.csv --tree --algorithm paper",
     ]));
 }
+
+#[test]
+fn a_last_column_that_is_no_label_costs_no_row() {
+    let desk = Desk::new()
+        .with("t.dft", "toplevel T; T and A B; A; B;")
+        .with("notes.csv", "A,B,note\n1,1,checked\n0,0,\n0,1,late\n0,0,\n")
+        .with("typo.csv", "A,B,T\n1,1,1\n0,0,0\n0,1,O\n");
+    for log in ["notes.csv", "- < notes.csv"] {
+        let found = desk.json(&format!("quantify t.dft --json --data {log}"));
+        assert_eq!(
+            (&found["probability"], &found["log"]["observed"]),
+            (&json!(0.125), &json!(null))
+        );
+    }
+    assert!(!desk.run("quantify t.dft --data typo.csv --target T").status.success());
+}
+
+#[test]
+fn trees_are_compared_by_name_at_the_references_probabilities() {
+    let desk = Desk::new()
+        .with("ab.dft", "toplevel T; T and A B; A prob=0.5; B prob=0.25;")
+        .with("cd.dft", "toplevel T; T and C D; C; D;")
+        .with("rates.dft", "toplevel T; T or A B; A lambda=1; B lambda=1;")
+        .with("plain.dnf", "p dnf 3 1\n1 3 0\n")
+        .with("plain.dft", "toplevel T; T and x3 x1; x3; x1;");
+    assert_eq!(desk.json("compare ab.dft cd.dft --json")["shared"], 0);
+    assert_eq!(desk.json("compare plain.dnf plain.dft --json")["equivalent"], true);
+    assert_eq!(
+        desk.json("compare ab.dft rates.dft --mission-time 9 --json")["weighted"]["reference"],
+        0.125
+    );
+}

@@ -105,6 +105,10 @@ impl<'a> Explanations<'a> {
 
     /// For each row, the number of what holds there, or 0.
     fn numbers(&mut self, table: &mdnf::Table) -> Result<Vec<u32>, mdnf::table::Error> {
+        if let Some(label) = self.model.as_constant().filter(|_| self.model.gates.is_some()) {
+            let number = if label && self.lines.len() == 1 { self.add(&[]) } else { label.into() };
+            return Ok(vec![number; table.rows()]);
+        }
         let Some(gates) = &self.model.gates else {
             return Ok(self
                 .model

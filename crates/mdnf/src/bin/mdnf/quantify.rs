@@ -1,9 +1,9 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use clap::Args;
-use mdnf::io::{Stored, Target, figure};
+use anyhow::{Context, Result, ensure};
+use clap::{ArgGroup, Args};
+use mdnf::io::{Stored, TableFile, Target, figure};
 use mdnf::tree::{Importance, Quantification};
 use mdnf::{Dependence, EventLog, NamedTree};
 use serde_json::{Value, json};
@@ -22,11 +22,15 @@ const LISTED_PAIRS: usize = 10;
 #[command(mut_arg("data", |data| {
     data.long("data").value_name("LOG").required(false).conflicts_with("bias").help("A table whose rows give the events their probabilities")
 }))]
+#[command(group(ArgGroup::new("reading").multiple(true).requires("data").args(Table::OPTIONS)))]
 pub struct Quantify {
     /// A model.json, a formula in DIMACS-DNF or PLA, or a fault tree in Open-PSA or Galileo form
     model: PathBuf,
     #[command(flatten)]
     probabilities: Probabilities,
+    /// The label of the log that stands for the top event [default: the model's, else 1, true or yes]
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true, requires = "data")]
+    positive: Option<String>,
     /// How many of the most probable cut sets to list
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(..=1_000_000))]
     top: u32,
@@ -42,7 +46,13 @@ struct Outcome {
     found: Quantification,
     /// Each cut set's literals and probability.
     likeliest: Vec<(Vec<mdnf::Literal>, f64)>,
-    log: Option<EventLog>,
+    log: Option<Log>,
+}
+
+struct Log {
+    events: EventLog,
+    /// The column that the labels came from.
+    labels: Option<String>,
 }
 
 impl Quantify {
@@ -55,7 +65,7 @@ impl Quantify {
             .transpose()?;
         let mut named = stored.into_tree();
         log.iter()
-            .flat_map(EventLog::probabilities)
+            .flat_map(|log| log.events.probabilities())
             .for_each(|(var, chance)| named.set_probability(var, chance));
         self.probabilities.apply(&mut named, &self.model, console)?;
         probabilities::require(
@@ -65,6 +75,7 @@ impl Quantify {
             "--probabilities, --data or --bias",
         )?;
 
+        named.caveat().iter().for_each(|caveat| console.warn(caveat));
         let (spinner, probability) =
             (console.spinner("Quantifying"), |var| named.probabilities[&var]);
         let mut found =
@@ -84,20 +95,44 @@ impl Quantify {
         }
     }
 
-    fn read_log(&self, table: &Table, stored: Stored, console: Console) -> Result<EventLog> {
+    fn read_log(&self, table: &Table, stored: Stored, console: Console) -> Result<Log> {
         files::share_no_stdin(&self.model, &table.data)?;
         let model = stored.into_model();
-        let read = |target| {
-            let mut log = EventLog::default();
-            table.for_each_batch(&model, target, console, |data| {
-                log.add(&model, &data.table).map_err(|error| table.place(error.into(), data))
-            })?;
-            table.require_examples(log.examples() as u64).map(|()| log)
+        // Without a named column, a last one that is no label must cost no row, so it gets a pass of its own.
+        let has_labels = table.target.is_some()
+            || self.positive.is_some()
+            || model.knows_labels() && !table.data.is_file();
+        let (mut log, mut labels) = (EventLog::default(), None);
+        let mut add_labels = |log: &mut EventLog, data: &TableFile| {
+            let (file, name) = (input_name(&table.data), data.table.target().unwrap_or_default());
+            let is_settled = log.add_labels(&model, &data.table, self.positive.as_deref());
+            ensure!(
+                is_settled.map_err(|error| table.place(error.into(), data))?,
+                "{file}: say with --positive which label of {name:?} is the top event"
+            );
+            labels = Some(name.to_owned());
+            Ok(())
         };
-        // A log need not have labels.
-        read(Target::Last).or_else(|error| {
-            if table.data.is_file() { read(Target::None).map_err(|_| error) } else { Err(error) }
-        })
+        table.for_each_batch(
+            &model,
+            if has_labels { Target::Last } else { Target::None },
+            console,
+            |data| {
+                log.add(&model, &data.table).map_err(|error| table.place(error.into(), data))?;
+                if has_labels { add_labels(&mut log, data) } else { Ok(()) }
+            },
+        )?;
+        table.require_examples(log.examples() as u64)?;
+        if !has_labels && table.data.is_file() {
+            let mut labelled = log.clone();
+            match table.for_each_batch(&model, Target::Last, Console::new(true), |data| {
+                add_labels(&mut labelled, data)
+            }) {
+                Ok(()) => log = labelled,
+                Err(error) => console.note(format_args!("no labels were read: {error:#}")),
+            }
+        }
+        Ok(Log { labels: labels.filter(|_| log.observed_rate().is_some()), events: log })
     }
 }
 
@@ -141,18 +176,18 @@ impl Outcome {
         writeln!(out, "\n{}", Importance::DEFINITIONS)
     }
 
-    fn report_log(&self, out: &mut dyn Write, log: &EventLog) -> io::Result<()> {
+    fn report_log(&self, out: &mut dyn Write, Log { events: log, labels }: &Log) -> io::Result<()> {
         let (examples, predicted) =
             (counted(log.examples() as u64, "example"), figure(log.predicted_rate()));
-        match log.observed_rate() {
-            Some(rate) => writeln!(
+        match log.observed_rate().zip(labels.as_ref()) {
+            Some((rate, labels)) => writeln!(
                 out,
-                "Observed in {examples}: {}. The model holds in {predicted} of them.",
+                "Observed in column {labels:?} of {examples}: {}. The model holds in {predicted} of them.",
                 figure(rate)
             ),
             None => writeln!(
                 out,
-                "The log has no labels. The model holds in {predicted} of its {examples}."
+                "With no labels to check it by, the model holds in {predicted} of {examples}."
             ),
         }?;
         let pairs = log.dependences();
@@ -188,7 +223,8 @@ impl Outcome {
             "cut_sets_by_size": cut_sets.map(|sets| Value::from_iter(sets.count_by_size().into_iter().map(count_to_json))),
             "most_probable": Value::from_iter(likeliest.iter().map(cut_set)),
             "events": Value::from_iter(found.events.iter().map(event)),
-            "log": log.as_ref().map(|log| json!({
+            "log": log.as_ref().map(|Log { events: log, labels }| json!({
+                "target": labels,
                 "examples": count_to_json(log.examples()),
                 "observed": log.observed_rate(),
                 "predicted": log.predicted_rate(),

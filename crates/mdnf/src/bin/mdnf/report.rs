@@ -41,6 +41,17 @@ impl Outcome {
         if let Some(value) = model.as_constant() {
             let label = if value { positive } else { printable(&classes.negative()) };
             writeln!(out, "{target} = {label} always")?;
+            if let Some(gates) =
+                model.gates.as_ref().filter(|gates| gates.tree.as_constant().is_none())
+            {
+                let [from, to] = [model.baseline, gates.rate].map(percent);
+                let positive = printable(&classes.positive);
+                writeln!(
+                    out,
+                    "\nThe first of these gates only raises the chance that {target} = {positive}, from {from} to {to}:\n"
+                )?;
+                list_gates(out, model, is_saved)?;
+            }
         } else if model.gates.is_some() {
             writeln!(out, "{target} = {positive} when the first of these gates holds:\n")?;
             list_gates(out, model, is_saved)?;
@@ -54,13 +65,18 @@ impl Outcome {
             writeln!(out, "{headline}")?;
         }
         self.report_fit(out)?;
-        if let Some(cut_sets) = self.cut_sets.as_ref().filter(|_| model.as_constant().is_none()) {
+        if let Some(cut_sets) = self.cut_sets.as_ref().filter(|_| model.parts() > 0) {
             let advice = if cut_sets.is_err() && model.to_tree().tree.is_coherent() {
                 " `mdnf quantify` has a higher one."
             } else {
                 ""
             };
             writeln!(out, "{}{advice}", cut_set_sizes(cut_sets))?;
+            model
+                .to_tree()
+                .caveat()
+                .iter()
+                .try_for_each(|caveat| writeln!(out, "{}", printable(caveat)))?;
         }
         self.report_trust(out)?;
         self.report_cross_validation(out)?;
@@ -320,6 +336,7 @@ impl Outcome {
             object["cut_sets_by_size"] = cut_sets
                 .map(|sets| Value::from_iter(sets.count_by_size().into_iter().map(count_to_json)))
                 .into();
+            object["rate"] = gates.rate.into();
             object["tree"] = gates_to_json(model, gates);
         }
         object

@@ -56,12 +56,17 @@ impl Sample {
         }
         let mut named = stored.into_tree();
         self.probabilities.apply(&mut named, &self.formula, console)?;
-        probabilities::require(
-            &named,
-            &Vec::from_iter(named.failure_rates.keys().copied()),
-            &self.formula,
-            "--mission-time",
-        )?;
+        let (rated, unknown): (Vec<_>, Vec<_>) = named
+            .unknown_events()
+            .into_iter()
+            .partition(|var| named.failure_rates.contains_key(var));
+        probabilities::require(&named, &rated, &self.formula, "--mission-time")?;
+        if let Some(&var) = unknown.first().filter(|_| !named.probabilities.is_empty()) {
+            console.warn(format_args!(
+                "events that have no probability, such as {:?}, get 0.5",
+                named.name(var)
+            ));
+        }
         let NamedTree { tree, names, probabilities, .. } = named;
         let oracle = ExampleOracle::of_tree(tree, self.seed)
             .with_bias(self.probabilities.bias.unwrap_or(0.5))?;

@@ -22,7 +22,7 @@ pub struct Table {
     pub data: PathBuf,
     /// The column of labels, by name or position from 1 [default: the last]
     #[arg(long, value_name = "COL")]
-    target: Option<String>,
+    pub target: Option<String>,
     /// A column that says how many examples each row stands for
     #[arg(long, value_name = "COL")]
     count: Option<String>,
@@ -61,6 +61,19 @@ enum Mark {
 }
 
 impl Table {
+    /// All but the file.
+    pub const OPTIONS: [&str; 9] = [
+        "target",
+        "count",
+        "ignore",
+        "header",
+        "no_header",
+        "decimal",
+        "types",
+        "missing",
+        "first_index",
+    ];
+
     /// The table, to learn from.
     pub fn read(&self, console: Console) -> Result<TableFile> {
         let spinner = console.spinner("Reading");
