@@ -19,6 +19,8 @@ constants! {
     vote_price: f64 = 2.4,
     /// Past so many, the inputs of a gate get no cheaper. It keeps chance ones out of wide gates.
     unordered_inputs: usize = 8,
+    /// The errors, as a share of the rarer label, from which a tree of two rates may be shorter.
+    many_errors: f64 = 0.25,
     /// An input is weak if it rests on less evidence than this,
     few_rows: f64 = 4.5,
     /// or saves less than this beyond its price.
@@ -119,7 +121,7 @@ constants! {
     /// The blocks of rows that the search starts on.
     first_blocks: usize = 16,
     /// All the work on one block of rows. It grows with their square root.
-    most_work: f64 = 1.9e9,
+    most_work: f64 = 1.65e9,
     /// Fewer rows get no less work than these.
     fewest_rows: f64 = 1024.0,
     /// The work that may always pass in vain,

@@ -32,7 +32,7 @@ pub(super) fn assess(task: Task, solution: &Solution) -> (Tree, Vec<(u64, bool)>
                 let own = if label == output.get(row) { own } else { -own };
                 (rows, weight, saving) = (
                     rows + u64::from(own > 0.0),
-                    weight + own,
+                    weight + own.max(0.0),
                     saving + slopes[usize::from(label)] * own,
                 );
             }

@@ -64,10 +64,11 @@ pub(crate) fn search(
         Rounds::new(problem, if problem.exact { Code::Exact } else { Code::Errors }, pool, start);
     rounds.run(context);
     // A cause that leads to the top event under half of the time saves no error, and shows only in the rates.
-    if rounds.best.tree.as_constant().is_some() && !problem.exact && !context.stopped {
-        rounds.pool.set_cuts(&[], problem.language);
-        rounds = Rounds::new(problem, Code::Rates, rounds.pool, None);
-        rounds.run(context);
+    let confusion = &rounds.best.confusion;
+    if !problem.exact
+        && confusion.errors() > config::CONFIG.many_errors * confusion.of_constant().errors()
+    {
+        rounds.try_rates(context);
     }
     if problem.exact && !context.stopped {
         let completed =

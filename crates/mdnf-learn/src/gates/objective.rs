@@ -4,7 +4,7 @@ use libm::log;
 
 use super::config::CONFIG;
 use super::pool::Pool;
-use crate::search::price_of_noise;
+use crate::search::{TERMS_CONFIG, price_of_noise};
 
 /// The evidence by the circuit's output, and then by label.
 #[derive(Clone, Copy, Debug, Default)]
@@ -33,6 +33,14 @@ impl Confusion {
     /// The chance of a positive label where the circuit has `output`.
     pub(super) fn rate(&self, output: usize) -> f64 {
         rate(self.0[output])
+    }
+
+    /// The length of both codes, weighted as in the search for terms. A circuit that saves no error changes no label.
+    pub(super) fn blended_length(&self) -> f64 {
+        let ([negatives, positives], weight) = (self.labels(), TERMS_CONFIG.error_weight);
+        let errors = self.errors().min(negatives).min(positives);
+        let of_errors = code_length([negatives + positives - errors, errors]);
+        (code_length(self.0[0]) + code_length(self.0[1]) + weight * of_errors) / (1.0 + weight)
     }
 
     fn is_constant(&self) -> bool {

@@ -115,9 +115,6 @@ impl Pool {
 
     /// Makes the variables those of the sample, and then one for each of `cuts`.
     pub(super) fn set_cuts(&mut self, cuts: &[Cut], language: &Language) {
-        if cuts.is_empty() && self.columns.vars() == language.vars() {
-            return;
-        }
         let mut columns = Columns::zeros(language.vars() + cuts.len(), self.columns.rows());
         for var in Var::all(language.vars()) {
             columns.edit(var, |words| words.copy_from_slice(self.columns.column(var)));

@@ -124,6 +124,26 @@ impl<'a> Rounds<'a> {
         }
     }
 
+    /// Searches anew under the code of two rates, and keeps the circuit that is shorter under both codes.
+    pub(super) fn try_rates(&mut self, context: &mut Context) {
+        let length = |rounds: &Self| {
+            let Solution { confusion, cost, .. } = &rounds.best;
+            cost - rounds.task().objective.loss(confusion) + confusion.blended_length()
+        };
+        let (first, first_length) = (self.circuit(), length(self));
+        (self.code, self.is_resumed) = (Code::Rates, false);
+        self.blocks = self.pool.blocks().min(CONFIG.first_blocks);
+        self.adopt(Circuit {
+            tree: Tree::constant(self.problem.language.vars(), false),
+            cuts: Vec::new(),
+        });
+        self.run(context);
+        if length(self) >= first_length {
+            self.code = Code::Errors;
+            self.adopt(first);
+        }
+    }
+
     /// Whether nothing is left to gain: no error, and either no gate or a circuit that had run its course.
     fn is_settled(&self) -> bool {
         self.best.confusion.errors() == 0.0
@@ -191,8 +211,7 @@ impl<'a> Rounds<'a> {
         {
             return;
         }
-        let is_needed = best.tree.as_constant().is_some() && 2 * pool.repeats.len() > pool.len();
-        let evidence = match is_needed && problem.are_independent {
+        let evidence = match problem.are_independent && 2 * pool.repeats.len() > pool.len() {
             true => Evidence::IN_FULL,
             false => pool.measure(&best.tree.evaluate_with(&pool.columns, pool.backend)),
         };
