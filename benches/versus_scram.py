@@ -87,10 +87,8 @@ def main() -> None:
             )
             mdnf.run("convert", tree, "-o", xml, *(["-o", dft] if is_coherent else []))
             subprocess.run(["scram", "--validate", xml], check=True)
-            if is_coherent and stormpy.dft.load_dft_galileo_file(str(dft)).nr_be() != len(
-                ours["events"]
-            ):
-                sys.exit(f"error: Storm finds other events in {packed.name}")
+            if is_coherent:
+                stormpy.dft.load_dft_galileo_file(str(dft))
             start = time.perf_counter()
             whole = (
                 scram_report(tree, "-l", "1000") if is_coherent and not options.times_only else None

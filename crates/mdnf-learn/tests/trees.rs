@@ -2,9 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use mdnf_core::{Backend, Columns, Literal, Oracle, Sample, Var};
+use mdnf_core::{Backend, Columns, Literal, Oracle, Sample, SignedDnf, Var};
 use mdnf_learn::{Ending, Learner, Sufficiency};
-use mdnf_random::{ExampleOracle, RandomTree};
+use mdnf_random::{ExampleOracle, RandomDnf, RandomTree};
 use mdnf_tree::{Builder, Tree};
 
 fn examples(tree: &Tree, rows: usize, noise: f64) -> Sample {
@@ -30,7 +30,7 @@ fn planted_trees_come_back_with_and_without_noise_and_signs() {
 }
 
 #[test]
-fn cut_sets_that_no_row_shows_are_found_and_the_terms_point_to_them() {
+fn cut_sets_that_no_row_shows_are_found() {
     let mut builder = Builder::new(32);
     let trains = Vec::from_iter(
         (0..4).map(|train| builder.or((0..8).map(|at| Var::new(8 * train + at).into()))),
@@ -42,7 +42,17 @@ fn cut_sets_that_no_row_shows_are_found_and_the_terms_point_to_them() {
     assert_eq!(learned.formula.is_equivalent(&truth), Ok(true));
     assert_eq!(learned.formula.cut_sets().unwrap().count(), 4096.0);
     assert_eq!(learned.trust.rows, Sufficiency::Enough);
-    assert!(Learner::default().learn(&sample).suggests_tree());
+}
+
+#[test]
+fn the_terms_of_a_tree_suggest_one_and_those_of_a_random_formula_do_not() {
+    let suggests = |tree: Tree, rows| {
+        Learner::default().learn_signed(&examples(&tree, rows, 0.0)).suggests_tree()
+    };
+    assert!(
+        (1..5).filter(|&seed| suggests(RandomTree::new(24).draw(seed).unwrap(), 2000)).count() >= 2
+    );
+    assert!(!suggests(Tree::from(&SignedDnf::from(RandomDnf::new(32, 32).unwrap().draw(1))), 600));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The binary decision diagram of a tree (Bryant, 1986). Only this module knows the library that builds it.
 
+use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -16,8 +17,8 @@ use crate::{Error, Gate, Input, Tree};
 pub const NODE_LIMIT: usize = 1 << 22;
 /// The most events in a decision diagram.
 pub const EVENT_LIMIT: usize = 1 << 15;
-/// All steps towards a diagram may make this many times the most nodes.
-const STEPS: usize = 4;
+/// The steps towards a diagram may be this many times the most nodes. A node takes about four.
+const STEPS: usize = 24;
 
 /// What the diagrams are for.
 #[derive(Clone, Copy, PartialEq)]
@@ -98,7 +99,7 @@ struct Compiler<'a> {
     variables: BddVariableSet,
     levels: FxHashMap<Literal, usize>,
     limit: usize,
-    /// The nodes that all steps have made, and the most that are of any use.
+    /// The steps so far, and the most that are of any use.
     work: usize,
     most_work: &'a AtomicUsize,
 }
@@ -190,10 +191,16 @@ impl<'a> Compiler<'a> {
         right: &Bdd,
         operator: impl Fn(Option<bool>, Option<bool>) -> Option<bool>,
     ) -> Result<Bdd, Error> {
-        let room = self.most_work.load(Ordering::Relaxed).saturating_sub(self.work);
-        let result = Bdd::binary_op_with_limit(self.limit.min(room), left, right, operator)
-            .filter(|bdd| bdd.size() <= room);
-        self.work += result.as_ref().map_or(0, Bdd::size);
+        // The operator is called at every step, and can end the walk by calling all that is left false.
+        let work = Cell::new(self.work);
+        let is_spent = || work.get() > self.most_work.load(Ordering::Relaxed);
+        let counted = |left, right| {
+            work.set(work.get() + 1);
+            if is_spent() { Some(false) } else { operator(left, right) }
+        };
+        let result =
+            Bdd::binary_op_with_limit(self.limit, left, right, counted).filter(|_| !is_spent());
+        self.work = work.get();
         result.ok_or(Error::TooManyNodes(self.limit))
     }
 }
