@@ -135,3 +135,17 @@ fn trees_are_compared_by_name_at_the_references_probabilities() {
         0.125
     );
 }
+
+#[test]
+fn two_events_on_one_column_get_a_warning() {
+    let rows =
+        (0..900).map(|at| format!("{},{}\n", at % 90, u8::from(!(30..70).contains(&(at % 90)))));
+    let desk = desk().with("t.csv", "x,y\n".to_owned() + &String::from_iter(rows));
+    assert!(desk.stdout("learn t.csv --tree -o m.json").contains("test one column"));
+    for line in ["quantify m.json", "compare plant.dft m.json", "compare m.json plant.dft"] {
+        assert!(
+            String::from_utf8(desk.run(line).stderr).unwrap().contains("test one column"),
+            "{line}"
+        );
+    }
+}

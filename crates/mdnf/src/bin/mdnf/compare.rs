@@ -58,6 +58,11 @@ impl Compare {
         let [reference, other] = [&self.reference, &self.other]
             .map(|path| files::read_stored(path).map(|stored| stored.into_tree()));
         let (reference, other) = (reference?, other?);
+        reference
+            .caveat()
+            .or_else(|| other.caveat())
+            .iter()
+            .for_each(|caveat| console.warn(caveat));
         let are_formulas = reference.gate_names.is_none() && other.gate_names.is_none();
         let (mut named, other) = reference.aligned(other)?;
         if let Some(bias) = self.probabilities.bias {
